@@ -1,0 +1,1 @@
+"""Users' files as (text, summary) records, and the bundled sample. No TensorFlow."""

@@ -1,0 +1,1 @@
+"""Writing, loading, serving and calling SavedModels. Knows no model."""

@@ -1,0 +1,20 @@
+"""The part of TF Serving's contract that a local SavedModel and a remote one both meet."""
+
+from typing import Protocol
+
+import numpy as np
+
+Columns = dict[str, np.ndarray]
+"""A signature's inputs or outputs by name, one row a text. Strings are object arrays of bytes."""
+
+
+class Backend(Protocol):
+    name: str
+    """How to name the model in a message: its folder or address."""
+
+    concurrency: int
+    """How many `predict` calls are worth having under way at once."""
+
+    def predict(self, signature: str, inputs: Columns) -> Columns: ...
+
+    def close(self) -> None: ...

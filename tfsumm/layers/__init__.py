@@ -1,0 +1,1 @@
+"""What both models are built from: the recurrences and their fast paths."""

@@ -1,0 +1,1 @@
+"""SummaRuNNer (Nallapati, Zhai and Zhou, 2017): picks a document's key sentences."""

@@ -1,0 +1,1 @@
+"""Sentences, tokens and vocabulary, in TensorFlow ops: the one text pipeline."""

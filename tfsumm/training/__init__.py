@@ -1,0 +1,1 @@
+"""Settings, data preparation, the training loop and the run folder. Knows no model."""
