@@ -1,0 +1,38 @@
+"""Users' files, in any supported format, as one stream of records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tfsumm import cli
+from tfsumm.corpus.cells import to_record
+from tfsumm.corpus.columns import Need
+from tfsumm.corpus.decoding import name_of
+from tfsumm.corpus.formats import open_table
+from tfsumm.corpus.options import DEFAULTS, ReadOptions
+from tfsumm.corpus.paths import AnyPath, Paths, corpus_files, expand, files_of
+from tfsumm.corpus.records import Record
+
+__all__ = ["files_of", "read_predictions", "read_records"]
+
+
+def read_records(
+    paths: Paths, options: ReadOptions = DEFAULTS, need_summary: bool = True
+) -> Iterator[Record]:
+    """Every record of the files and folders, in order, those with an empty side included."""
+    return read(corpus_files(paths), options, Need.PAIRS if need_summary else Need.TEXTS)
+
+
+def read_predictions(path: AnyPath, options: ReadOptions = DEFAULTS) -> Iterator[Record]:
+    """A system's output, as a table or one a line. Each record's `summary` is a prediction."""
+    return read(expand(Path(path)), options, Need.PREDICTIONS)
+
+
+def read(files: list[Path], options: ReadOptions, need: Need) -> Iterator[Record]:
+    number = 0
+    for file in files:
+        with open_table(file, options, need) as table:
+            if table.note:
+                cli.report(f"{name_of(file)}: {table.note}")
+            for row in table.rows:
+                number += 1
+                yield to_record(row, table.columns, need, number)
