@@ -1,0 +1,70 @@
+"""Small pieces that every layer uses."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias, TypeVar
+
+import keras
+from keras import ops
+
+Tensor: TypeAlias = Any
+"""A tensor of whichever backend Keras runs on."""
+Shape: TypeAlias = tuple[int | None, ...]
+
+LayerType = TypeVar("LayerType", bound=type)
+serializable: Callable[[LayerType], LayerType] = keras.saving.register_keras_serializable("tfsumm")
+
+
+def dense(owner: keras.Layer, inputs: int, outputs: int, **options: Any) -> "Linear":
+    """A built `Linear` that computes in its owner's precision."""
+    layer = Linear(outputs, dtype=owner.dtype_policy, **options)
+    layer.build((None, inputs))
+    return layer
+
+
+def embedding(owner: keras.Layer, rows: int, width: int, **options: Any) -> keras.layers.Embedding:
+    """A built `Embedding` that computes in its owner's precision."""
+    layer = keras.layers.Embedding(rows, width, dtype=owner.dtype_policy, **options)
+    layer.build((None,))
+    return layer
+
+
+@serializable
+class Linear(keras.layers.Dense):
+    """`Dense` as one plain matrix product over all the leading axes."""
+
+    def call(self, inputs: Tensor, training: bool | None = None) -> Tensor:
+        if len(inputs.shape) == 2:
+            return super().call(inputs)
+        rows = ops.reshape(inputs, (-1, self.kernel.shape[0]))
+        return ops.reshape(super().call(rows), (*ops.shape(inputs)[:-1], self.units))
+
+
+def padding_bias(present: Tensor, dtype: str) -> Tensor:
+    """[batch, time] -> [batch, 1, time]: added to scores, it keeps a softmax off the padding."""
+    lowest = -3e4 if dtype == "float16" else -1e9
+    return ops.expand_dims(ops.cast(ops.logical_not(present), dtype) * lowest, 1)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, present: Tensor) -> Tensor:
+    """softmax(Q K') V. [batch, time, width] each; present: [batch, time]."""
+    scores = ops.matmul(query, ops.swapaxes(key, 1, 2))
+    return ops.matmul(ops.softmax(scores + padding_bias(present, ops.dtype(scores))), value)
+
+
+def masked_mean(values: Tensor, present: Tensor) -> Tensor:
+    """[batch, time, width] -> [batch, width], over the places that are present."""
+    weights = ops.cast(present, values.dtype)
+    weights = weights / ops.maximum(ops.sum(weights, 1, keepdims=True), 1)
+    return ops.squeeze(ops.matmul(ops.expand_dims(weights, 1), values), 1)
+
+
+def seeds(seed: Tensor | None) -> Iterator[Tensor | None]:
+    """Different stateless seeds drawn from one, [2] each. None stays None: nothing is random."""
+    while True:
+        if seed is not None:
+            seed = keras.random.randint((2,), 0, 2**31 - 1, seed=seed)
+        yield seed
+
+
+def dropout(values: Tensor, rate: float, seed: Tensor | None) -> Tensor:
+    return values if seed is None or not rate else keras.random.dropout(values, rate, seed=seed)

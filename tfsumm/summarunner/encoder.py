@@ -1,0 +1,51 @@
+"""SummaRuNNer's two-level BiGRU (the paper's section 2, eqs. 1-5)."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from tfsumm.layers.basics import Shape, Tensor, dense, dropout, embedding, masked_mean, serializable
+from tfsumm.layers.recurrence import Cell, Recurrence
+
+
+@serializable
+class DocumentEncoder(keras.layers.Layer):
+    """A BiGRU over each sentence's words, whose mean state feeds a BiGRU over the sentences."""
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        embedding_size: int,
+        hidden_size: int,
+        cell: Cell = "gru",
+        dropout: float = 0.0,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.dropout = dropout
+        self.embed = embedding(self, vocabulary_size, embedding_size)
+        self.word_rnn = Recurrence(cell, hidden_size, dtype=self.dtype_policy)
+        self.sentence_rnn = Recurrence(cell, hidden_size, dtype=self.dtype_policy)
+        self.sentence = dense(self, 2 * hidden_size, hidden_size, activation="tanh")
+        self.document = dense(self, 2 * hidden_size, hidden_size, activation="tanh")
+        self.word_rnn.build((None, None, embedding_size))
+        self.sentence_rnn.build((None, None, 2 * hidden_size))
+
+    def build(self, words_shape: Shape) -> None:
+        """The sizes are all given, so the weights already exist."""
+
+    def call(
+        self, words: Tensor, present: Tensor, seed: Tensor | None = None, training: bool = False
+    ) -> tuple[Tensor, Tensor]:
+        """words (ids) and present: [batch, sentences, words], padding last on both axes
+        -> each sentence's h_j [batch, sentences, hidden] and the document's d [batch, hidden]."""
+        batch, sentences, length = ops.shape(words)
+        rows = (batch * sentences, length)
+        pooled = self.word_rnn.average(
+            ops.reshape(words, rows), self.embed, ops.reshape(present, rows), training
+        )
+        pooled = ops.reshape(pooled, (batch, sentences, 2 * self.word_rnn.units))
+        has_words = ops.any(present, axis=2)
+        states = self.sentence_rnn(dropout(pooled, self.dropout, seed), has_words, training=training)
+        return self.sentence(states), self.document(masked_mean(states, has_words))
