@@ -15,7 +15,10 @@ TEXT = (
     "text article content context doc src document body story short_text 正文 内容 文本 原文",
     "source abstract",
 )
-SUMMARY = ("summary summaries highlights abstract 摘要", "title headline tgt target 标题")
+SUMMARY = (
+    "summary summaries summarization highlights abstract 摘要",
+    "title headline tgt target 标题",
+)
 PREDICTION = ("generated_summary predicted_summary prediction predictions hypothesis",)
 REFERENCES = "references"
 USUAL_NAMES = {*" ".join(TEXT + SUMMARY + PREDICTION).split(), REFERENCES}

@@ -9,9 +9,10 @@ from typing import Any
 from tfsumm.corpus.records import Row
 from tfsumm.errors import UserError
 
-LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 BETWEEN_RECORDS = re.compile(r"[\s,]*")
 WRAPPERS = ("data", "records", "rows", "items", "examples", "articles", "documents", "results")
+FIX = 'write each record like {"text": "...", "summary": "..."}'
 decode = json.JSONDecoder().raw_decode
 
 
@@ -19,43 +20,44 @@ def json_rows(pieces: Iterator[str], name: str) -> Iterator[Row]:
     values = json_values(pieces, name)
     first = list(islice(values, 2))
     if len(first) == 1 and (wrapped := unwrap(first[0][1])):
-        for number, value in enumerate(wrapped, 1):
-            yield f"{name}:record {number}", value
-        return
-    for line, value in chain(first, values):
-        if isinstance(value, str):
-            value = {"text": value}
-        elif not isinstance(value, dict):
-            raise not_a_record(f"{name}:{line}", f"{json.dumps(value):.30} is not an object")
-        yield f"{name}:{line}", value
+        first = [(f"{name} (record {count})", value) for count, value in enumerate(wrapped, 1)]
+    for where, value in chain(first, values):
+        if isinstance(value, dict):
+            yield where, value
+        elif isinstance(value, str):
+            yield where, {"text": value}
+        else:
+            raise UserError(f"{where}: {json.dumps(value):.30} is not a JSON object; {FIX}")
 
 
 def unwrap(value: Any) -> list[dict[str, Any]]:
     """The records of a file that is one object, like {"version": 1, "data": [...]}."""
     for key, items in value.items() if isinstance(value, dict) else ():
-        if isinstance(items, list) and all(isinstance(item, dict) for item in items):  # noqa: SIM102
-            if key.lower() in WRAPPERS or len(value) == 1:
-                return items
+        wraps = isinstance(items, list) and (key.lower() in WRAPPERS or len(value) == 1)
+        if wraps and all(isinstance(item, dict) for item in items):
+            return items
     return []
 
 
-def json_values(pieces: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
-    """Each value with its first line. The brackets of an outermost array are stepped over."""
-    line, in_array, held, held_length, wanted = 1, False, [], 0, 0
+def json_values(pieces: Iterator[str], name: str) -> Iterator[tuple[str, Any]]:
+    """Each value with its place. The brackets of an outermost array are stepped over."""
+    line, count, in_array = 1, 0, False
+    held: list[str] = []
+    held_length = wanted_length = 0
+
+    def place() -> str:
+        # An array is often one line, which then says nothing of where a record is.
+        return f"{name}:{line} (record {count + 1})" if in_array else f"{name}:{line}"
+
     for piece in chain(pieces, [None]):
         if piece is not None:
-            if not held and piece.endswith("}\n"):  # the common case, kept short for speed
-                try:
-                    value, end = decode(piece)
-                except (ValueError, RecursionError):
-                    end = -1
-                if end == len(piece) - 1:
-                    yield line, value
-                    line += 1
-                    continue
+            if not (held or in_array) and (value := whole_record(piece)) is not None:
+                yield f"{name}:{line}", value
+                line += 1
+                continue
             held.append(piece)
             held_length += len(piece)
-            if held_length < wanted:
+            if held_length < wanted_length:
                 continue
         text, start = "".join(held), 0
         while True:
@@ -63,7 +65,7 @@ def json_values(pieces: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
             line += text.count("\n", start, end)
             if (start := end) == len(text):
                 break
-            if text[start] == "[]"[in_array]:
+            if text[start] == ("]" if in_array else "["):
                 in_array, start = not in_array, start + 1
                 continue
             try:
@@ -71,24 +73,26 @@ def json_values(pieces: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
             except json.JSONDecodeError as error:
                 if piece is not None and text.find("\n", error.pos) < 0:
                     break  # the rest of the record may be in the next pieces
-                line += text.count("\n", start, min(error.pos, len(text.rstrip())))
-                # A record that was cut short is noticed only where the next one begins.
-                line -= error.colno == 1 and text.startswith("{", error.pos)
                 cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-                raise not_a_record(f"{name}:{line}", f"broken JSON ({cause})") from None
+                raise UserError(f"{place()}: broken JSON ({cause}); {FIX}") from None
             except (ValueError, RecursionError):
-                raise not_a_record(f"{name}:{line}", "a value is too long or too deep") from None
-            yield line, value
+                raise UserError(f"{place()}: a value is too long or too deep; {FIX}") from None
+            yield place(), value
             line += text.count("\n", start, end)
-            start = end
+            start, count = end, count + 1
         held = [text[start:]] if start < len(text) else []
         held_length = len(text) - start
-        wanted = 2 * held_length  # doubling keeps a record of many lines linear in its length
+        wanted_length = 2 * held_length  # so that a record of many lines takes linear time
     if in_array:
-        raise UserError(f"{name}:{line}: the JSON array is never closed; get the whole file again")
+        raise UserError(f"{place()}: the JSON array is never closed; get the whole file again")
 
 
-def not_a_record(where: str, cause: str) -> UserError:
-    return UserError(
-        f'{where}: {cause}; write each record like {{"text": "...", "summary": "..."}}'
-    )
+def whole_record(line: str) -> Any:
+    """The short cut for a line of JSON Lines; None for any other line."""
+    if not line.endswith("}\n"):
+        return None
+    try:
+        value, end = decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return value if end == len(line) - 1 else None
