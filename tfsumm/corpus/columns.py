@@ -50,6 +50,7 @@ class Table:
     rows: Iterator[Row]
     note: str = ""
     """What to tell the user about how the file was understood."""
+    is_document: bool = False
 
 
 def fold(name: str) -> str:

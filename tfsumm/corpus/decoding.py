@@ -4,7 +4,7 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ def name_of(path: Path) -> str:
     return "<stdin>" if path == STANDARD_INPUT else str(path)
 
 
-def read_pieces(stream: Any, name: str, encoding: str) -> Iterator[str]:
+def read_pieces(stream: Any, name: str, encoding: str) -> Generator[str, None, None]:
     """Lines, ending in "\\n" whatever the file uses. A very long one comes in several pieces."""
     if hasattr(stream, "peek") and stream.peek(2).startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream)

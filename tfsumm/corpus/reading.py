@@ -11,6 +11,7 @@ from tfsumm.corpus.formats import open_table
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
 from tfsumm.corpus.paths import AnyPath, Paths, corpus_files, expand, files_of
 from tfsumm.corpus.records import Record
+from tfsumm.errors import UserError
 
 __all__ = ["files_of", "read_predictions", "read_records"]
 
@@ -28,11 +29,18 @@ def read_predictions(path: AnyPath, options: ReadOptions = DEFAULTS) -> Iterator
 
 
 def read(files: list[Path], options: ReadOptions, need: Need) -> Iterator[Record]:
-    number = 0
+    number = bare_documents = 0
     for file in files:
         with open_table(file, options, need) as table:
             if table.note:
                 cli.report(f"{name_of(file)}: {table.note}")
             for row in table.rows:
                 number += 1
-                yield to_record(row, table.columns, need, number)
+                record = to_record(row, table.columns, need, number)
+                bare_documents += table.is_document and not record.references
+                yield record
+    if need is Need.PAIRS and number == bare_documents > 0:
+        raise UserError(
+            f"{name_of(files[0])}: plain text with no summary; end each document with "
+            "@highlight lines, or give a table of texts and summaries, or .src and .tgt files"
+        )

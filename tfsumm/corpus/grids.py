@@ -1,0 +1,141 @@
+"""Rows of cells, from CSV or a spreadsheet: where the header is, and what to do without one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from statistics import mean, median
+from typing import Any
+
+from tfsumm.corpus.columns import (
+    SAMPLE_ROWS,
+    USUAL_NAMES,
+    Columns,
+    Need,
+    Table,
+    choose_columns,
+    fold,
+)
+from tfsumm.corpus.options import ReadOptions
+from tfsumm.corpus.records import Row
+from tfsumm.errors import UserError
+
+Line = tuple[int, Sequence[Any]]
+"""A row's line number and its cells."""
+
+MOST_TITLE_ROWS = 20
+LONGEST_NAME = 60
+SENTENCE_MARK = re.compile(r"[.!?]\s|[.!]$|[。！？，]")
+QUOTING_FIX = "put double quotes around a cell that holds the separator or a line break"
+
+
+def grid_table(
+    lines: Iterator[Line], file: str, options: ReadOptions, need: Need, delimited: bool
+) -> Table:
+    """In a `delimited` file a row of the wrong length means that a cell was split."""
+    if need is not Need.PREDICTIONS:
+        lines = (line for line in lines if filled(line[1]))
+    sample = list(islice(lines, SAMPLE_ROWS))
+    rows = [cells for _, cells in sample]
+    if not any(map(filled, rows)):
+        return Table(Columns(), iter(()))
+    top = named_header(rows, options)
+    if top is None:
+        top = unnamed_header(rows)
+    if top is None:
+        header: Sequence[Any] = ()
+        names = [str(number) for number in range(1, usual_width(rows) + 1)]
+        columns = choose_columns(names, file, options, need, longest_first(rows, names))
+    else:
+        header, sample = rows[top], sample[top + 1 :]
+        width = max(used_width(cells) for cells in rows[top:])
+        names = distinct(header[:width])
+        columns = choose_columns(names, file, options, need)
+    needed = [columns.text] if need is Need.TEXTS else [columns.text, columns.summary]
+    least = max((names.index(name) + 1 for name in needed if name is not None), default=0)
+
+    def named_rows() -> Iterator[Row]:
+        for number, cells in chain(sample, lines):
+            if cells == header:  # files that were joined end to end
+                continue
+            if not filled(cells) and (len(names) > 1 or not cells):
+                continue  # only a lone quoted cell stands for an empty prediction
+            if len(cells) == len(names):
+                yield f"{file}:{number}", dict(zip(names, cells, strict=True))
+                continue
+            if delimited and (len(cells) < least or used_width(cells) > len(names)):
+                raise UserError(
+                    f"{file}:{number}: the table has {len(names)} columns but this row has "
+                    f"{len(cells)}; complete the row, or {QUOTING_FIX}"
+                )
+            keys = distinct([*names, *[""] * (used_width(cells) - len(names))])
+            yield f"{file}:{number}", dict(zip(keys, chain(cells, [""] * len(keys)), strict=False))
+
+    return Table(columns, named_rows(), f"{columns}{' (no header)' if top is None else ''}")
+
+
+def filled(cells: Sequence[Any]) -> list[str]:
+    return [text for cell in cells if (text := str(cell).strip())]
+
+
+def used_width(cells: Sequence[Any]) -> int:
+    return max((place for place, cell in enumerate(cells, 1) if str(cell).strip()), default=0)
+
+
+def usual_width(rows: Sequence[Sequence[Any]]) -> int:
+    """The commonest length of a row, without the columns at its end that are always empty."""
+    counts = Counter(len(cells) for cells in rows if cells)
+    commonest = max(counts, key=lambda width: (counts[width], width))
+    return min(commonest, max(map(used_width, rows)))
+
+
+def named_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int | None:
+    """The index of the first row of short cells that has a usual or a requested name."""
+    flags = (options.text_column, options.summary_column, options.id_column)
+    known = USUAL_NAMES | {fold(flag) for flag in flags if flag and not flag.isdecimal()}
+    found, best = None, 0.0
+    for index, cells in enumerate(map(filled, rows[:MOST_TITLE_ROWS])):
+        if any(len(cell) > LONGEST_NAME for cell in cells):
+            if len(cells) > 1 and found is not None:
+                break
+            continue
+        # A title can be "Summary" too, or "Title: Week 3", but the header below it says more.
+        count = sum(fold(cell) in known for cell in cells)
+        if count and (score := count + len(cells) / 100) > best:
+            found, best = index, score
+        if count > 1:
+            break
+    return found
+
+
+def unnamed_header(rows: Sequence[Sequence[Any]]) -> int | None:
+    """The index of the first full row, if it holds names where the rows below hold prose."""
+    width = max(len(filled(cells)) for cells in rows)
+    top = next(index for index, cells in enumerate(rows) if len(filled(cells)) >= min(width, 2))
+    names = filled(rows[top])
+    below = [max(map(len, cells)) for cells in map(filled, rows[top + 1 :]) if cells]
+    if not below or any(SENTENCE_MARK.search(name) or name.isdecimal() for name in names):
+        return None
+    return top if max(map(len, names)) <= min(30, median(below) / 3) else None
+
+
+def longest_first(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> list[str]:
+    """The columns that hold words rather than numbers, by their mean length."""
+    lengths = {}
+    for index, name in enumerate(names):
+        cells = filled([cells[index] for cells in rows if index < len(cells)])
+        if any(character.isalpha() for cell in cells for character in cell):
+            lengths[name] = mean(map(len, cells))
+    return sorted(lengths, key=lambda name: -lengths[name])
+
+
+def distinct(header: Sequence[Any]) -> list[str]:
+    """Column names, with a repeated one numbered as pandas does it: text, text.1."""
+    names: dict[str, None] = {}
+    for cell in header:
+        name, copy = str(cell), 0
+        while name in names:
+            copy += 1
+            name = f"{cell}.{copy}"
+        names[name] = None
+    return list(names)
