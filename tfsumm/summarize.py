@@ -1,5 +1,6 @@
 """Summarizes a document, or each record of a corpus."""
 
+import io
 import json
 import sys
 from collections import deque
@@ -11,6 +12,7 @@ from itertools import chain
 import tfsumm
 from tfsumm import cli
 from tfsumm.corpus import options as corpus_options
+from tfsumm.corpus.decoding import name_of
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
 from tfsumm.corpus.paths import AnyPath, Paths, as_paths
 from tfsumm.corpus.reading import files_of, read_records
@@ -82,7 +84,7 @@ def stream(
         )
     chunks = in_chunks(read_records(files, reading, need_summary=False))
     if (first := next(chunks, None)) is None:
-        raise UserError(f"{', '.join(map(str, files))}: no records; give a file that has text")
+        raise UserError(f"{', '.join(map(name_of, files))}: no records; give a file that has text")
     return run_chunks(model, chain([first], chunks), options)
 
 
@@ -152,6 +154,8 @@ def main(arguments: list[str]) -> int:
         parser.error("no text is given; name a file, or - to type it")
     options = {name: getattr(given, name) for name in MODEL_OPTIONS}
     reading = corpus_options.from_arguments(given)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, as the inputs are
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     total = failed = 0
 
     def shown(results: Iterator[Result]) -> Iterator[Result]:
@@ -161,11 +165,11 @@ def main(arguments: list[str]) -> int:
                 failed += 1
                 cli.report(f"{record.where}: {summary.status}: {ADVICE[summary.status]}")
             if given.json:
-                show(json_line(record, summary))
+                print(json_line(record, summary))
             elif given.output is None and reading.lines:
-                show(" ".join(summary.text.splitlines()))
+                print(cli.printable(" ".join(summary.text.splitlines())))
             elif given.output is None:
-                show(("\n" if total else "") + summary.text)
+                print(("\n" if total else "") + cli.printable(summary.text))
             total += 1
             yield record, summary
 
@@ -179,11 +183,6 @@ def main(arguments: list[str]) -> int:
     if failed and total > 1:
         cli.report(f"{failed:,} of {total:,} records have no summary")
     return 1 if failed else 0
-
-
-def show(text: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(cli.printable(text).encode(encoding, "backslashreplace").decode(encoding))
 
 
 if __name__ == "__main__":

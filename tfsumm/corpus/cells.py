@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from tfsumm.corpus.columns import Columns, Need, fold
+from tfsumm.corpus.columns import Columns, Need
 from tfsumm.corpus.records import Record, Row
 from tfsumm.errors import UserError
 from tfsumm.summarizer import MAX_TEXT_BYTES
@@ -53,7 +53,7 @@ def cell(fields: dict[str, Any], name: str | None) -> Any:
     try:
         return fields[name]
     except KeyError:
-        return next((value for key, value in fields.items() if fold(key) == fold(name)), None)
+        return next((value for key, value in fields.items() if key.lower() == name.lower()), None)
 
 
 def as_text(value: Any, joint: str, where: str) -> str:

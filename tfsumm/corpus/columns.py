@@ -19,7 +19,7 @@ SUMMARY = (
     "summary summaries summarization highlights abstract 摘要",
     "title headline tgt target 标题",
 )
-PREDICTION = ("generated_summary predicted_summary prediction predictions hypothesis",)
+PREDICTION = ("generated_summary predicted_summary prediction predictions hypothesis", "summary")
 REFERENCES = "references"
 USUAL_NAMES = {*" ".join(TEXT + SUMMARY + PREDICTION).split(), REFERENCES}
 SAMPLE_ROWS = 100
@@ -63,7 +63,10 @@ def keyed_table(rows: Iterator[Row], name: str, options: ReadOptions, need: Need
     sample = list(islice(rows, SAMPLE_ROWS))
     if not sample:
         return Table(Columns(), rows)
-    names = list(dict.fromkeys(key for _, fields in sample for key in fields))
+    names: list[str] = []
+    for _, fields in sample:
+        known = {key.lower() for key in names}
+        names += [key for key in fields if key.lower() not in known]
     columns = choose_columns(names, name, options, need)
     return Table(columns, chain(sample, rows), str(columns))
 

@@ -84,7 +84,7 @@ def is_table(head: list[str], options: ReadOptions, need: Need) -> bool:
     if need is Need.TEXTS and options.lines:
         return False
     start = "".join(head)
-    if plain.HIGHLIGHT.search(start):
+    if plain.HIGHLIGHT.search(start) or (need is not Need.PAIRS and len(head) < 2):
         return False
     if need is Need.PAIRS and "\t" in start and delimited.evenness(head, "\t") > 0.8:
         return True
@@ -102,6 +102,6 @@ def plain_table(pieces: Iterator[str], path: Path, options: ReadOptions, need: N
         other = suffix_of(path).replace("src", "tgt").replace("source", "target")
         raise UserError(f"{name}: no summaries; put them beside it in a {other} file of that name")
     if need is Need.TEXTS and (parallel or options.lines or partner(path, TARGET_OF)):
-        return Table(Columns("text"), plain.text_rows(pieces, name))
+        return Table(Columns("text"), plain.text_rows(pieces, name), "one text a line")
     row = plain.document_row(pieces, name)
     return Table(Columns("text", "highlights", id="id"), iter([row]), is_document=True)

@@ -26,6 +26,7 @@ Line = tuple[int, Sequence[Any]]
 MOST_TITLE_ROWS = 20
 LONGEST_NAME = 60
 SENTENCE_MARK = re.compile(r"[.!?]\s|[.!]$|[。！？，]")
+IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,29}")
 QUOTING_FIX = "put double quotes around a cell that holds the separator or a line break"
 
 
@@ -90,21 +91,22 @@ def usual_width(rows: Sequence[Sequence[Any]]) -> int:
 
 
 def named_header(rows: Sequence[Sequence[Any]], options: ReadOptions) -> int | None:
-    """The index of the first row of short cells that has a usual or a requested name."""
+    """The index of the row near the top that has the most usual or requested names."""
     flags = (options.text_column, options.summary_column, options.id_column)
-    known = USUAL_NAMES | {fold(flag) for flag in flags if flag and not flag.isdecimal()}
-    found, best = None, 0.0
+    requested = {fold(flag) for flag in flags if flag and not flag.isdecimal()}
+    found, best, after_prose = None, (0, 0), False
     for index, cells in enumerate(map(filled, rows[:MOST_TITLE_ROWS])):
-        if any(len(cell) > LONGEST_NAME for cell in cells):
-            if len(cells) > 1 and found is not None:
-                break
-            continue
-        # A title can be "Summary" too, or "Title: Week 3", but the header below it says more.
-        count = sum(fold(cell) in known for cell in cells)
-        if count and (score := count + len(cells) / 100) > best:
-            found, best = index, score
+        names = [fold(cell) for cell in cells if len(cell) <= 4 * LONGEST_NAME]
+        count = sum(name in USUAL_NAMES or name in requested for name in names)
         if count > 1:
-            break
+            return index
+        prose = 2 * sum(len(cell) > LONGEST_NAME for cell in cells) >= len(cells)
+        # One name is weak evidence: a title above the table, or a headline, can be "Summary".
+        if count and not after_prose and (not prose or requested.intersection(names)):
+            if (count, len(cells)) > best:
+                found, best = index, (count, len(cells))
+        elif prose and len(cells) > 1:
+            after_prose = True
     return found
 
 
@@ -113,10 +115,12 @@ def unnamed_header(rows: Sequence[Sequence[Any]]) -> int | None:
     width = max(len(filled(cells)) for cells in rows)
     top = next(index for index, cells in enumerate(rows) if len(filled(cells)) >= min(width, 2))
     names = filled(rows[top])
-    below = [max(map(len, cells)) for cells in map(filled, rows[top + 1 :]) if cells]
+    below = [max(cells, key=len) for cells in map(filled, rows[top + 1 :]) if cells]
     if not below or any(SENTENCE_MARK.search(name) or name.isdecimal() for name in names):
         return None
-    return top if max(map(len, names)) <= min(30, median(below) / 3) else None
+    if all(map(IDENTIFIER.fullmatch, names)) and not all(map(IDENTIFIER.fullmatch, below)):
+        return top
+    return top if max(map(len, names)) <= min(30, median(map(len, below)) / 3) else None
 
 
 def longest_first(rows: Sequence[Sequence[Any]], names: Sequence[str]) -> list[str]:

@@ -34,11 +34,14 @@ def read(files: list[Path], options: ReadOptions, need: Need) -> Iterator[Record
         with open_table(file, options, need) as table:
             if table.note:
                 cli.report(f"{name_of(file)}: {table.note}")
+            before = number
             for row in table.rows:
                 number += 1
                 record = to_record(row, table.columns, need, number)
                 bare_documents += table.is_document and not record.references
                 yield record
+        if number == before and len(files) > 1:  # a lone empty file is the caller's to refuse
+            cli.report(f"{name_of(file)}: no records")
     if need is Need.PAIRS and number == bare_documents > 0:
         raise UserError(
             f"{name_of(files[0])}: plain text with no summary; end each document with "
