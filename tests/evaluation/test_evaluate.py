@@ -152,8 +152,7 @@ def test_mistakes(arguments, message):
 def test_scoring_predictions_needs_no_tensorflow(request, tmp_path):
     script = """if True:
         import sys
-        from tfsumm.corpus.reading import read_records
-from tfsumm.evaluate import evaluate
+        from tfsumm.evaluate import evaluate
         assert "rouge_score" not in sys.modules
         assert evaluate(sys.argv[1], predictions=sys.argv[1])[0].rougeL == 100
         assert "tensorflow" not in sys.modules"""
