@@ -11,7 +11,7 @@ from tfsumm.text.special_tokens import END, PAD, START
 
 IMPOSSIBLE = float("-inf")
 BAN = -2.0
-"""Added to a probability, it leaves it below zero: never a candidate."""
+"""Added to a probability, it leaves it below zero. Only what is above zero is a candidate."""
 
 Step = Callable[[tf.Tensor, Any], tuple[tf.Tensor, Any]]
 """(last tokens [batch, beams], state) -> (probabilities [batch, beams, tokens], next state).
@@ -53,7 +53,7 @@ def beam_search(
         probabilities = add_at(probabilities, banned, tf.fill(tf.shape(banned), BAN))
         best, tokens = top_k(probabilities, width)
 
-        may_go_on = (best >= 0) & (length < limits.max_length)[:, None, None]
+        may_go_on = (best > 0) & (length < limits.max_length)[:, None, None]
         may_end = (length >= limits.min_length)[:, None, None] | ~may_go_on[:, :, :1]
         gains = tf.concat([log_probability(best), end_gain], 2)
         gains = tf.where(tf.concat([may_go_on, may_end], 2), gains, IMPOSSIBLE)
@@ -88,7 +88,9 @@ def beam_search(
         tf.zeros([batch, width, 0], tf.int32),
         tf.where(in_use & tf.equal(beam, 0), 0.0, IMPOSSIBLE),
         tf.fill([batch, width], False),
-        tf.nest.map_structure(lambda part: tf.gather(part, tf.range(batch * width) // width), state),
+        tf.nest.map_structure(
+            lambda part: tf.gather(part, tf.range(batch * width) // width), state
+        ),
     )
     shapes = (
         *(tf.TensorShape([None] * part.shape.rank) for part in start[:-1]),

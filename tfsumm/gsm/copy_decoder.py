@@ -5,16 +5,9 @@ from typing import Any, NamedTuple
 import keras
 from keras import ops
 
-from tfsumm.layers.basics import (
-    Tensor,
-    dense,
-    dropout,
-    masked_mean,
-    padding_bias,
-    serializable,
-)
-
+from tfsumm.layers.basics import Tensor, dense, masked_mean, padding_bias, serializable
 from tfsumm.layers.indexing import add_at
+from tfsumm.layers.randomness import dropout
 
 State = tuple[Tensor, Tensor]
 """The LSTM's output s and its cell: [batch * beams, hidden] each."""
@@ -80,7 +73,9 @@ class CopyDecoder(keras.layers.Layer):
         scores = ops.squeeze(self.attention_score(ops.tanh(memory.keys + query)), 3)
         attention = ops.softmax(scores + memory.padding)
         context = ops.matmul(attention, memory.states)
-        inputs = ops.reshape(ops.concatenate([previous, context], 2), (-1, width + self.hidden_size))
+        inputs = ops.reshape(
+            ops.concatenate([previous, context], 2), (-1, width + self.hidden_size)
+        )
         output, next_state = self.cell(inputs, state)
         output = ops.reshape(output, (batch, beams, self.hidden_size))
         return Reading(previous, output, context, attention), tuple(next_state)
@@ -95,5 +90,7 @@ class CopyDecoder(keras.layers.Layer):
         logits = ops.cast(self.vocabulary(dropout(readout, self.dropout, seed)), "float32")
         copy = ops.sigmoid(ops.cast(self.switch(recurrent), "float32"))
         attention = ops.cast(reading.attention, "float32")
-        generated = ops.concatenate([(1 - copy) * ops.softmax(logits), ops.zeros_like(attention)], 2)
+        generated = ops.concatenate(
+            [(1 - copy) * ops.softmax(logits), ops.zeros_like(attention)], 2
+        )
         return add_at(generated, ops.expand_dims(source, 1), copy * attention)

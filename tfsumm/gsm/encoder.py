@@ -6,7 +6,8 @@ import keras
 
 from tfsumm.gsm.global_gate import GlobalGate
 from tfsumm.gsm.self_match import SelfMatch
-from tfsumm.layers.basics import Shape, Tensor, dropout, serializable
+from tfsumm.layers.basics import Shape, Tensor, serializable
+from tfsumm.layers.randomness import dropout
 from tfsumm.layers.recurrence import Recurrence
 
 

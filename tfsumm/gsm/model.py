@@ -7,9 +7,10 @@ from keras import ops
 
 from tfsumm.gsm.copy_decoder import CopyDecoder, Memory, Reading, State
 from tfsumm.gsm.encoder import Encoder
-from tfsumm.layers.basics import Tensor, dropout, embedding, seeds, serializable
+from tfsumm.layers.basics import Tensor, embedding, serializable
 from tfsumm.layers.indexing import take_at
 from tfsumm.layers.loops import on_rows, scan
+from tfsumm.layers.randomness import dropout, seeds, uniform
 from tfsumm.text.special_tokens import PAD, START, UNKNOWN
 
 SMALLEST_PROBABILITY = 1e-9
@@ -103,6 +104,6 @@ class GSM(keras.Model):
 
         own = ops.not_equal(target, PAD)
         if samples:
-            own = own & (keras.random.uniform(ops.shape(target), seed=seed) < self.sampling)
+            own = own & (uniform(ops.shape(target), seed) < self.sampling)
         start = (ops.full_like(target[:, 0], START), state)
         return Reading(*scan(step, start, [target, own], [self.compute_dtype] * 4))

@@ -5,6 +5,9 @@ from collections.abc import Callable, Sequence
 import tensorflow as tf
 
 from tfsumm.summarizer import Status
+from tfsumm.text.special_tokens import UNKNOWN
+
+TEXT, OPTION = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
 
 
 def mark(status: tf.Tensor, condition: tf.Tensor, verdict: Status) -> tf.Tensor:
@@ -14,6 +17,13 @@ def mark(status: tf.Tensor, condition: tf.Tensor, verdict: Status) -> tf.Tensor:
 
 def is_ok(status: tf.Tensor) -> tf.Tensor:
     return tf.equal(status, Status.OK.value)
+
+
+def told_apart(keys: tf.Tensor, ids: tf.Tensor, vocabulary_size: int) -> tf.Tensor:
+    """`ids`, with a number past the vocabulary for each distinct key that it lacks. [tokens]."""
+    unknown = tf.where(tf.equal(ids, UNKNOWN))
+    numbers = tf.unique(tf.gather_nd(keys, unknown)).idx
+    return tf.tensor_scatter_nd_update(ids, unknown, vocabulary_size + numbers)
 
 
 def pad_rows(

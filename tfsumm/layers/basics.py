@@ -1,6 +1,6 @@
 """Small pieces that every layer uses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 import keras
@@ -56,15 +56,3 @@ def masked_mean(values: Tensor, present: Tensor) -> Tensor:
     weights = ops.cast(present, values.dtype)
     weights = weights / ops.maximum(ops.sum(weights, 1, keepdims=True), 1)
     return ops.squeeze(ops.matmul(ops.expand_dims(weights, 1), values), 1)
-
-
-def seeds(seed: Tensor | None) -> Iterator[Tensor | None]:
-    """Different stateless seeds drawn from one, [2] each. None stays None: nothing is random."""
-    while True:
-        if seed is not None:
-            seed = keras.random.randint((2,), 0, 2**31 - 1, seed=seed)
-        yield seed
-
-
-def dropout(values: Tensor, rate: float, seed: Tensor | None) -> Tensor:
-    return values if seed is None or not rate else keras.random.dropout(values, rate, seed=seed)

@@ -115,7 +115,9 @@ def forward(
         return time + 1, state, [store.write(time, value) for store, value in written]
 
     state = [tf.zeros([tf.reduce_sum(sizes[:1]), units], dtype)] * steps.state_count
-    outputs, *saved = loop(body, length, state, units, [store(dtype, length) for _ in range(1 + keep)])
+    outputs, *saved = loop(
+        body, length, state, units, [store(dtype, length) for _ in range(1 + keep)]
+    )
     return joined(outputs, units), saved
 
 

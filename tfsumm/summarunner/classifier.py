@@ -48,7 +48,9 @@ class SentenceClassifier(keras.layers.Layer):
         """sentences h: [batch, sentences, hidden]; document d: [batch, hidden];
         present: [batch, sentences], padding last."""
         content = ops.squeeze(self.content(sentences), 2)
-        salience = ops.squeeze(ops.matmul(sentences, ops.expand_dims(self.salience(document), 2)), 2)
+        salience = ops.squeeze(
+            ops.matmul(sentences, ops.expand_dims(self.salience(document), 2)), 2
+        )
 
         counted = ops.cast(present, "int32")
         index = ops.cumsum(counted, 1) - counted

@@ -5,7 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
-from tfsumm.layers.basics import Shape, Tensor, dense, dropout, embedding, masked_mean, serializable
+from tfsumm.layers.basics import Shape, Tensor, dense, embedding, masked_mean, serializable
+from tfsumm.layers.randomness import dropout
 from tfsumm.layers.recurrence import Cell, Recurrence
 
 
@@ -47,5 +48,7 @@ class DocumentEncoder(keras.layers.Layer):
         )
         pooled = ops.reshape(pooled, (batch, sentences, 2 * self.word_rnn.units))
         has_words = ops.any(present, axis=2)
-        states = self.sentence_rnn(dropout(pooled, self.dropout, seed), has_words, training=training)
+        states = self.sentence_rnn(
+            dropout(pooled, self.dropout, seed), has_words, training=training
+        )
         return self.sentence(states), self.document(masked_mean(states, has_words))

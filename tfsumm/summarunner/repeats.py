@@ -48,7 +48,9 @@ def overlapping(rank: tf.Tensor, ngrams: tf.Tensor, owners: tf.Tensor) -> tf.Ten
         return tf.ensure_shape(now, [None]), tf.reduce_any(now != skipped)
 
     start = (tf.ensure_shape(tf.zeros_like(rank), [None]), True)
-    return tf.while_loop(lambda _, changed: changed, settle, start, maximum_iterations=MOST_ROUNDS)[0]
+    return tf.while_loop(lambda _, changed: changed, settle, start, maximum_iterations=MOST_ROUNDS)[
+        0
+    ]
 
 
 def is_outranked(rank: tf.Tensor, claims: tf.Tensor, groups: tf.Tensor) -> tf.Tensor:

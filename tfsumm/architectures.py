@@ -1,0 +1,26 @@
+"""The table of models. A new one is a package with a `settings` and a `recipe` module."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tfsumm.errors import UserError
+
+if TYPE_CHECKING:
+    from tfsumm.training.recipe import Recipe
+    from tfsumm.training.settings import Settings
+
+PACKAGES = {
+    "summarunner": "tfsumm.summarunner",
+    "gsm": "tfsumm.gsm",
+}
+
+
+def settings_class(architecture: str) -> "type[Settings]":
+    """Imports no TensorFlow, so that a mistake in the settings is reported at once."""
+    if architecture not in PACKAGES:
+        raise UserError(f"no architecture {architecture!r}; choose {' or '.join(PACKAGES)}")
+    return import_module(f"{PACKAGES[architecture]}.settings").SETTINGS
+
+
+def recipe(settings: "Settings") -> "Recipe":
+    return import_module(f"{PACKAGES[settings.architecture]}.recipe").RECIPE(settings)

@@ -1,0 +1,130 @@
+"""Trains a model on pairs of text and summary, scores it and exports it. Run again, it resumes."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tfsumm import architectures, cli
+from tfsumm.corpus import options as corpus_options
+from tfsumm.corpus.options import DEFAULTS, ReadOptions
+from tfsumm.corpus.paths import AnyPath, Paths, as_paths
+from tfsumm.errors import UserError
+
+if TYPE_CHECKING:
+    from tfsumm.evaluation.scores import Row
+
+
+class Result(NamedTuple):
+    export: Path
+    """The SavedModel's version folder."""
+    scores: Sequence["Row"]
+    """Its ROUGE on the validation set, then `lead`'s."""
+
+
+def train(
+    architecture: str,
+    train: Paths,
+    out: AnyPath,
+    valid: Paths = (),
+    *,
+    config: AnyPath | None = None,
+    init_from: AnyPath | None = None,
+    reading: ReadOptions = DEFAULTS,
+    **settings: Any,
+) -> Result | None:
+    """`settings`, `preset` among them, win over `config`. Of several workers, only the chief
+    exports and gets a result."""
+    from tfsumm.training.job import Job, is_chief
+    from tfsumm.training.run_folder import RunFolder
+    from tfsumm.training.settings import read_toml
+
+    given = (read_toml(Path(config)) if config else {}) | settings
+    if given.setdefault("architecture", architecture) != architecture:
+        raise UserError(f"{config} is for {given['architecture']}; train that, or use another file")
+    parent = Path(init_from) if init_from else None
+    job = Job(as_paths(train), as_paths(valid), reading, RunFolder(Path(out)), parent)
+    resolved = job.settings(given)
+    job.check_files()
+    chief = is_chief()
+    with job.run.claimed() if chief else nullcontext():
+        job.require_same_origin()
+
+        from tfsumm.evaluation.systems import score_models
+        from tfsumm.training import runner
+
+        with runner.plain_errors():
+            corpus = runner.fit(job, resolved, job.run if chief else None)
+            if not chief:
+                return None
+            export = runner.export_run(job.run)
+    cli.report(f"exported {export}; scoring it on the validation set")
+    return Result(export, score_models([export, "lead"], runner.validation_records(job, corpus)))
+
+
+def show(result: Result | None) -> None:
+    from tfsumm.evaluation.scores import format_table
+
+    if result is not None:
+        print(cli.printable(format_table(result.scores)), flush=True)
+
+
+def main(arguments: list[str]) -> int:
+    parser = cli.Parser(prog="tfsumm train", description=__doc__)
+    add = parser.add_argument
+    add(
+        "architecture",
+        nargs="?",
+        choices=architectures.PACKAGES,
+        help="without one, both models train on the bundled sample, into runs/demo",
+    )
+    files: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "FILE"}
+    add("--train", help="texts with their summaries", **files)
+    add("--valid", help="the same for validation (default: a part of --train)", **files)
+    add("--out", metavar="RUN", help="the run's folder")
+    add("--preset", choices=("small", "paper"), help="the settings to start from (default: small)")
+    add("--config", metavar="FILE.toml", help="settings, one `key = value` a line")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
+    add("--init-from", metavar="MODEL", help="a run or exported model to fine-tune")
+    corpus_options.add_arguments(parser)
+    given = parser.parse_args(arguments)
+    settings = parse_settings(given.set) | ({"preset": given.preset} if given.preset else {})
+
+    if given.architecture is None:
+        if given.train or given.valid or given.config or given.init_from:
+            parser.error(f"name the architecture first: {' or '.join(architectures.PACKAGES)}")
+        from tfsumm.training.demo import demo_jobs
+
+        for job in demo_jobs(Path(given.out or "runs/demo")):
+            show(train(**job | settings))
+        return 0
+    if not given.train or not given.out:
+        parser.error("give the pairs with --train and a folder with --out")
+    result = train(
+        given.architecture,
+        given.train,
+        given.out,
+        given.valid,
+        config=given.config,
+        init_from=given.init_from,
+        reading=corpus_options.from_arguments(given),
+        **settings,
+    )
+    show(result)
+    return 0
+
+
+def parse_settings(assignments: list[str]) -> dict[str, str]:
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise UserError(f"--set {assignment} has no value; write --set KEY=VALUE")
+        if key in ("architecture", "train", "valid", "out", "config", "init_from", "reading"):
+            raise UserError(f"{key} is not a setting; see tfsumm train --help")
+        settings[key] = value
+    return settings
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,117 @@
+"""A prepared corpus: its examples, their split, and the vocabulary that they call for."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tfsumm.errors import UserError
+from tfsumm.text.vocabulary import SPECIAL_TOKENS, Vocabulary
+from tfsumm.training.columns import Column
+
+HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 2000
+ROWS_AT_ONCE = 20_000
+
+
+class Corpus:
+    """Reads a folder that `prepare` wrote. The examples stay on disk."""
+
+    def __init__(self, folder: Path, seed: int, hold_out: bool) -> None:
+        self.key = folder.name
+        index = json.loads((folder / "index.json").read_text())
+        self.by_characters: bool = index["by_characters"]
+        self.token_columns: list[str] = index["token_columns"]
+        self.spellings: list[str] = index["spellings"]
+        self.keys: list[str] = index["keys"]
+        self.training_records: int = index["training_records"]
+        if not self.keys or not self.training_records:
+            raise UserError("no training pair has both a text and a summary; check the columns")
+        with np.load(folder / "lengths.npz") as lengths, np.load(folder / "facts.npz") as facts:
+            self.lengths = dict(lengths)
+            self.cut, self.digests = facts["cut"], facts["digest"]
+        self.columns = {
+            name: Column.from_lengths(np.memmap(folder / f"{name}.int32", np.int32, "r"), lengths)
+            for name, lengths in self.lengths.items()
+        }
+        usable = np.flatnonzero(np.all([self.lengths[name] for name in self.token_columns], 0))
+        self.skipped = len(self.cut) - len(usable)
+        validating = usable >= self.training_records
+        if hold_out:
+            validating = held_out(self.digests[usable], seed)
+        self.train, self.valid = usable[~validating], usable[validating]
+        if not len(self.train):
+            raise UserError("too few usable pairs to train on; give at least two different texts")
+        if not len(self.valid):
+            raise UserError("no validation pair has both a text and a summary; check the columns")
+        self.counts = self.count(self.train)
+
+    def tokens(self, rows: np.ndarray) -> Iterator[Column]:
+        """The token columns of `rows`, a part at a time, as numbers of `spellings`."""
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            for name in self.token_columns:
+                yield self.columns[name].take(rows[start : start + ROWS_AT_ONCE])
+
+    def count(self, rows: np.ndarray) -> np.ndarray:
+        """How often `rows` hold each spelling."""
+        counts = np.zeros(len(self.keys), np.int64)
+        for column in self.tokens(rows):
+            counts += np.bincount(column.values, minlength=len(counts))
+        return counts
+
+    def vocabulary(self, size: int) -> Vocabulary:
+        """The special tokens, then the commonest tokens of the training part."""
+        uses: dict[str, dict[str, int]] = {}
+        for key, spelling, count in zip(
+            self.keys, self.spellings, self.counts.tolist(), strict=True
+        ):
+            if count and key not in SPECIAL_TOKENS:
+                uses.setdefault(key, {})[spelling] = count
+        keys = sorted(uses, key=lambda key: -sum(uses[key].values()))[: size - len(SPECIAL_TOKENS)]
+        spellings = [usual_spelling(uses[key]) for key in keys]
+        return Vocabulary(
+            [*SPECIAL_TOKENS, *keys], [*SPECIAL_TOKENS, *spellings], self.by_characters
+        )
+
+    def ids(self, vocabulary: Vocabulary) -> np.ndarray:
+        """Each spelling's id. The tokens that the vocabulary lacks get ids past its end."""
+        ids = {key: number for number, key in enumerate(vocabulary.keys)}
+        return np.array([ids.setdefault(key, len(ids)) for key in self.keys], np.int32)
+
+    def describe(self, vocabulary: Vocabulary) -> str:
+        """What a user should check before hours of training."""
+        lines = [
+            f"pairs: {len(self.train):,} for training, {len(self.valid):,} for validation; "
+            f"{self.skipped:,} skipped (an empty side, or a text over 1 MiB)"
+        ]
+        for name in self.token_columns:
+            lengths = self.lengths[name][self.train]
+            lines.append(
+                f"{name} length: median {np.median(lengths):,.0f}, most {lengths.max():,} tokens"
+            )
+        known = self.ids(vocabulary) < len(vocabulary)
+        train, valid = (c[known].sum() / c.sum() for c in (self.counts, self.count(self.valid)))
+        shared = np.isin(self.digests[self.valid], self.digests[self.train]).sum()
+        lines += [
+            f"cut to fit the model: {self.cut[self.train].sum():,} training pairs",
+            f"vocabulary: {len(vocabulary):,} tokens; coverage {train:.1%} of training, "
+            f"{valid:.1%} of validation",
+            f"texts shared between training and validation: {shared:,}",
+        ]
+        return "\n".join(lines)
+
+
+def held_out(digests: np.ndarray, seed: int) -> np.ndarray:
+    """A seeded part of the texts, with every copy of each, so that none is on both sides."""
+    texts = np.unique(digests)
+    count = min(max(round(HELD_OUT_SHARE * len(texts)), 1), MOST_HELD_OUT, len(texts))
+    return np.isin(digests, np.random.default_rng(seed).choice(texts, count, replace=False))
+
+
+def usual_spelling(uses: dict[str, int]) -> str:
+    """The commonest spelling, unless its capital mostly comes of starting a sentence."""
+    commonest = max(uses, key=uses.__getitem__)
+    lower = commonest.lower()
+    return (
+        lower if commonest.istitle() and 10 * uses.get(lower, 0) >= uses[commonest] else commonest
+    )

@@ -1,0 +1,102 @@
+"""What one `train` call asks for, checked before TensorFlow is imported."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from tfsumm import architectures
+from tfsumm.corpus.options import ReadOptions
+from tfsumm.corpus.reading import files_of
+from tfsumm.errors import UserError
+from tfsumm.inference.versions import find_version, read_description
+from tfsumm.training import cache
+from tfsumm.training.run_folder import RunFolder
+from tfsumm.training.settings import CHANGEABLE, Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    train: list[Path]
+    valid: list[Path]
+    options: ReadOptions
+    run: RunFolder
+    init_from: Path | None
+
+    @cached_property
+    def data_digest(self) -> str:
+        """Of the files' contents and how they are read. Files may move; they may not change."""
+        train, valid = files_of(self.train), files_of(self.valid)
+        kinds = [path.suffixes[-2:] for path in (*train, *valid)]
+        return cache.digest(len(train), kinds, asdict(self.options), files=(*train, *valid))
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        return {"data": self.data_digest, "init_from": self.init_from and self.init_from.name}
+
+    def settings(self, given: Mapping[str, Any]) -> Settings:
+        """`given` on top of its preset, of the model to start from, or of the run to resume."""
+        settings_class = architectures.settings_class(given["architecture"])
+        settings = settings_class.resolve(given)
+        if self.run.has_started:
+            kept = self.run.settings().model_dump(exclude=set(CHANGEABLE))
+            require_same(kept, settings, {"architecture", "preset", *given}, f"{self.run.path} was")
+            return settings_class.resolve(kept | dict(given))
+        if self.init_from:
+            parent = stored_settings(self.init_from)
+            kept = {key: parent.get(key) for key in ("architecture", *settings.STRUCTURE)}
+            require_same(kept, settings, set(given), f"{self.init_from} was")
+            # Frozen, the new tokens' vectors would never be learned.
+            return settings_class.resolve(kept | {"train_embeddings": True} | dict(given))
+        vectors = settings.embeddings
+        if vectors not in ("word2vec", "random") and not Path(vectors).expanduser().is_file():
+            raise UserError(
+                f"no file {vectors}; set embeddings to word2vec, random or a vectors file"
+            )
+        return settings
+
+    def check_files(self) -> None:
+        """A mistyped name is reported before any folder is made."""
+        files_of([*self.train, *self.valid])
+
+    def require_same_origin(self) -> None:
+        if self.run.has_started and (stored := self.run.origin()) != self.origin:
+            what = "other data" if stored["data"] != self.data_digest else "another --init-from"
+            raise UserError(
+                f"{self.run.path} was trained with {what}; use a new --out "
+                f"(add --init-from {self.run.path} to go on from its weights)"
+            )
+
+
+def require_same(stored: dict[str, Any], settings: Settings, keys: set[str], subject: str) -> None:
+    for key, value in stored.items():
+        if key in keys and getattr(settings, key) != value:
+            raise UserError(
+                f"{subject} trained with {key}={value}, which cannot change to "
+                f"{getattr(settings, key)}; keep it, or train afresh with a new --out"
+            )
+
+
+def stored_settings(model: Path) -> dict[str, Any]:
+    run = RunFolder(model)
+    if run.has_started:
+        return run.settings().model_dump()
+    return read_description(find_version(model))["settings"]
+
+
+def is_chief() -> bool:
+    """TF_CONFIG's chief, or else its first worker. Without TF_CONFIG, this process."""
+    try:
+        config = json.loads(os.environ.get("TF_CONFIG") or "{}")
+        if not config:
+            return True
+        cluster, task = config["cluster"], config["task"]
+        cluster[task["type"]][task["index"]]
+    except (ValueError, LookupError, TypeError):
+        raise UserError(
+            "TF_CONFIG must be JSON with a cluster and a task in it; or unset it"
+        ) from None
+    return task["index"] == 0 and task["type"] == ("chief" if "chief" in cluster else "worker")

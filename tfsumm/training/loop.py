@@ -1,0 +1,119 @@
+"""The training loop: update, validate, checkpoint, stop."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+
+from tfsumm.cli import report
+from tfsumm.errors import UserError
+from tfsumm.training.batches import Batches
+from tfsumm.training.journal import Journal
+from tfsumm.training.learner import Learner, values_of
+from tfsumm.training.optimizer import learning_rate
+from tfsumm.training.progress import Progress
+from tfsumm.training.run_folder import RunFolder, save_checkpoint
+
+# Votes to stop are summed over the replicas, so that all workers stop at the same step.
+OUT_OF_TIME, INTERRUPTED = 1.0, 4096.0
+
+
+class Loop:
+    """`run` is None on a worker that is not the chief: it writes nothing."""
+
+    def __init__(
+        self, learner: Learner, batches: Batches, progress: Progress, run: RunFolder | None
+    ) -> None:
+        self.learner, self.batches, self.progress, self.run = learner, batches, progress, run
+        self.settings = settings = learner.settings
+        self.last_step = settings.epochs * batches.per_epoch
+        self.last_step = min(self.last_step, settings.max_steps or self.last_step)
+        self.validation = batches.validation()
+        self.journal: Journal | None = None
+
+    def train(self) -> None:
+        progress, settings = self.progress, self.settings
+        votes = OUT_OF_TIME if progress.is_out_of_time(settings) else 0.0
+        with ExitStack() as stack:
+            caught = stack.enter_context(deferred_signals())
+            if self.run:
+                self.journal = stack.enter_context(
+                    Journal(self.run, settings, progress, self.last_step)
+                )
+            batches = iter(self.batches.training(progress.step))
+            started = time.perf_counter() - progress.seconds
+            while not (votes or progress.step >= self.last_step or progress.has_stalled(settings)):
+                vote = INTERRUPTED if caught else OUT_OF_TIME * progress.is_out_of_time(settings)
+                votes = self._step(batches, vote)
+                progress.seconds = time.perf_counter() - started
+                self._do_what_is_due()
+            if votes < INTERRUPTED and progress.validated_step < progress.step:
+                self._validate(scheduled=False)
+            self._checkpoint()
+        if votes >= INTERRUPTED or caught:
+            report(f"stopped at step {progress.step}; the same command resumes from there")
+            signal.raise_signal(caught[0] if caught else signal.SIGINT)
+        elif progress.has_stalled(settings):
+            report(f"stopped early: no better validation loss since step {progress.watched_step}")
+
+    def _step(self, batches: object, vote: float) -> float:
+        step, epoch = self.progress.step + 1, self.progress.step // self.batches.per_epoch + 1
+        rate = learning_rate(self.settings, step, epoch)
+        outcome = self.learner.update(batches, step, rate, vote)
+        # In float16 a gradient overflows now and then; that update was skipped, and no harm done.
+        may_overflow = self.settings.precision == "mixed_float16"
+        self._require(math.isfinite(outcome.loss + (0 if may_overflow else outcome.gradient_norm)))
+        self.progress.step = step
+        if self.journal:
+            self.journal.stepped(outcome, epoch, rate)
+        return outcome.votes
+
+    def _do_what_is_due(self) -> None:
+        step, interval = self.progress.step, self.settings.validation_steps
+        if step % self.batches.per_epoch == 0 or (interval and step % interval == 0):
+            self._validate(scheduled=True)
+        if step % self.settings.checkpoint_steps == 0:
+            self._checkpoint()
+        if self.journal:
+            self.journal.write(due=self.progress.validated_step == step)
+
+    def _validate(self, scheduled: bool) -> None:
+        loss = self.learner.validation_loss(self.validation)
+        self._require(math.isfinite(loss))
+        best = self.progress.record_validation(loss, scheduled)
+        if best and self.run:
+            save_checkpoint(self.run.best, self.learner.averaged_weights(), self.progress)
+        if self.journal:
+            self.journal.validated(loss, best)
+
+    def _checkpoint(self) -> None:
+        if self.run and self.journal:
+            arrays = values_of(self.learner.variables)
+            self._require(all(np.isfinite(array).all() for array in arrays.values()))
+            self.journal.write(due=True)
+            save_checkpoint(self.run.last, arrays, self.progress)
+
+    def _require(self, finite: bool) -> None:
+        if not finite:
+            raise UserError(
+                f"the loss stopped being finite after step {self.progress.step}; the last good "
+                "checkpoint is kept. Train a new run with a lower learning_rate"
+            )
+
+
+@contextmanager
+def deferred_signals() -> Iterator[list[int]]:
+    """Collects Ctrl-C and SIGTERM, so that the step in hand can end and be saved."""
+    caught: list[int] = []
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+    before = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
+    try:
+        yield caught
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler or signal.SIG_DFL)

@@ -1,0 +1,112 @@
+"""Carries out a job: prepare the data, train or resume, export."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import tensorflow as tf
+
+from tfsumm import architectures
+from tfsumm.cli import report
+from tfsumm.corpus.reading import read_records
+from tfsumm.corpus.records import Record
+from tfsumm.errors import UserError
+from tfsumm.inference import saved_model
+from tfsumm.inference.versions import find_version, read_description, versions
+from tfsumm.text.vocabulary import Vocabulary
+from tfsumm.training import cache
+from tfsumm.training.batches import Batches
+from tfsumm.training.cluster import Cluster
+from tfsumm.training.corpus import Corpus
+from tfsumm.training.job import Job
+from tfsumm.training.learner import Learner, values_of
+from tfsumm.training.loop import Loop
+from tfsumm.training.preparation import prepare
+from tfsumm.training.progress import Progress
+from tfsumm.training.run_folder import RunFolder, load_checkpoint
+from tfsumm.training.settings import Settings
+from tfsumm.training.start import first_vocabulary, first_weights
+from tfsumm.training.trained import Trained
+
+
+def fit(job: Job, settings: Settings, run: RunFolder | None) -> Corpus:
+    """Trains to the end. `run` is None on a worker that is not the chief."""
+    cluster = Cluster(settings)
+    settings = settings.model_copy(update={"replicas": cluster.replicas})
+    resumes = run is not None and run.has_started
+    parent = read_trained(job.init_from) if job.init_from and not resumes else None
+    corpus = prepared_corpus(job, settings)
+    vocabulary = run.vocabulary() if run and resumes else first_vocabulary(corpus, settings, parent)
+    cluster.require_agreement(job.data_digest, settings.model_dump(), vocabulary.keys)
+    report(corpus.describe(vocabulary))
+
+    recipe = architectures.recipe(settings)
+    learner = Learner(recipe, settings, len(vocabulary), cluster)
+    progress = Progress()
+    if run:
+        progress = restore(learner, run, corpus, vocabulary, parent)
+        run.begin(job.origin, settings, vocabulary)
+    if cluster.has_workers:
+        progress = Progress(**cluster.json_from_chief(asdict(progress)))
+        learner.assign({n: cluster.from_chief(v) for n, v in values_of(learner.variables).items()})
+    size = sum(weight.shape.num_elements() for weight in learner.weights.values())
+    report(f"training {settings.architecture}: {size:,} weights, {cluster.replicas} replica(s)")
+    Loop(learner, Batches(corpus, vocabulary, recipe, settings), progress, run).train()
+    return corpus
+
+
+def prepared_corpus(job: Job, settings: Settings) -> Corpus:
+    recipe = architectures.recipe(settings)
+
+    def fill(folder: Path) -> None:
+        train, valid = (read_records(paths, job.options) for paths in (job.train, job.valid))
+        prepare(recipe, train, valid, folder)
+
+    key = cache.digest(job.data_digest, recipe.example_settings(), cache.code_digest(recipe))
+    return Corpus(cache.cached(key, fill), settings.seed, hold_out=not job.valid)
+
+
+def restore(
+    learner: Learner, run: RunFolder, corpus: Corpus, vocabulary: Vocabulary, parent: Trained | None
+) -> Progress:
+    if not run.has_started:
+        learner.assign(first_weights(learner, corpus, vocabulary, parent))
+        return Progress()
+    arrays, progress = load_checkpoint(run.last)
+    learner.assign(arrays)
+    report(f"resuming from step {progress.step}")
+    return progress
+
+
+def read_trained(model: Path) -> Trained:
+    run = RunFolder(model)
+    return run.trained() if run.best.is_file() else saved_model.read(find_version(model))
+
+
+def export_run(run: RunFolder) -> Path:
+    """The run's newest export, written now unless it has not trained since the last one."""
+    trained = run.trained()
+    if versions(run.exports):
+        newest = find_version(run.exports)
+        if read_description(newest)["steps"] == trained.steps:
+            return newest
+    return saved_model.publish(trained, run.exports)
+
+
+def validation_records(job: Job, corpus: Corpus) -> list[Record]:
+    wanted = set((corpus.valid - (corpus.training_records if job.valid else 0)).tolist())
+    records = read_records(job.valid or job.train, job.options)
+    return [record for number, record in enumerate(records) if number in wanted]
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """TensorFlow's own errors for a full disk, full memory and a lost worker, in one line."""
+    try:
+        yield
+    except tf.errors.ResourceExhaustedError as error:
+        cause = error.message.strip().splitlines()[-1]
+        raise UserError(f"out of disk or memory ({cause}); free some and run this again") from error
+    except (tf.errors.UnavailableError, tf.errors.AbortedError) as error:
+        raise UserError("lost another worker; start all of them again to resume") from error
