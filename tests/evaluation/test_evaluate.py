@@ -19,7 +19,7 @@ PAIRS = [
 
 
 @pytest.fixture(autouse=True)
-def corpus(tmp_path, monkeypatch):
+def working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("pairs.jsonl", PAIRS)
 

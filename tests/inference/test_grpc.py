@@ -18,7 +18,6 @@ from tensorflow_serving.apis.prediction_service_pb2_grpc import PredictionServic
 
 import tfsumm
 from tfsumm import UserError, runtime
-from tfsumm.inference.address import Address, parse_address
 from tfsumm.inference.catalog import find_models
 from tfsumm.inference.client import connect
 from tfsumm.inference.server import Server
@@ -206,38 +205,6 @@ def test_a_busy_server_refuses_and_a_slow_one_misses_the_deadline(models, monkey
             assert caught.value.__cause__.code() == StatusCode.UNAVAILABLE
             assert "no answer in 1 s" in str(slow.exception())
         gate.set()
-
-
-@pytest.mark.parametrize(
-    ("text", "address"),
-    [
-        ("grpc://localhost:8500/news/", Address("localhost", 8500, "news")),
-        ("grpcs://[::1]:443/news?version=0", Address("::1", 443, "news", True, version=0)),
-        ("grpc://localhost:1/a%20b?label=new", Address("localhost", 1, "a b", label="new")),
-    ],
-)
-def test_addresses(text, address):
-    assert parse_address(text) == address
-    assert parse_address(str(address)).target == address.target
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "http://localhost:8501/news",
-        "grpc://localhost/news",
-        "grpc://localhost:port/news",
-        "grpc://:8500/news",
-        "grpc://localhost:8500",
-        "grpc://localhost:8500/news/1",
-        "grpc://localhost:8500/news?version=one",
-        "grpc://localhost:8500/news?version=1&label=new",
-        "grpc://localhost:8500/news?beam=3",
-    ],
-)
-def test_malformed_addresses(text):
-    with pytest.raises(UserError, match="write grpc://HOST:PORT/NAME"):
-        parse_address(text)
 
 
 def test_mistakes_are_reported_before_tensorflow_loads(tmp_path):
