@@ -2,7 +2,8 @@
 
 The text is cut at every place where a sentence could end. Each cut is then judged by patterns over
 a short window around it, which gives the look-ahead that RE2 lacks and keeps the work linear.
-White space is first reduced to spaces and newlines, so a tab is free to mark the cut.
+White space is first reduced to spaces and newlines, so a tab is free to mark the cut and a
+carriage return to mark a closing quote.
 """
 
 import tensorflow as tf
@@ -26,23 +27,23 @@ from tfsumm.text.characters import (
 
 _BYTES_BEFORE, _BYTES_AFTER = 40, 20
 # A line may have been wrapped if it is about as wide as the text's widest, in columns.
-_NARROWEST_WRAP, _WIDEST_WRAP, _FULL_LINE = 20, 160, 0.75
+_NARROWEST_WRAP, _WIDEST_WRAP, _RAGGED_EDGE = 20, 160, 6
 
 _CLOSERS = r"”’»)\]}）］」』】》〉〕＂＇"
 _OPENERS = r"""["'“‘«(\[]*"""
-_CLOSING = f"""[{_CLOSERS}"'{INVISIBLE}]*"""
+_CLOSING = f"""[{_CLOSERS}"'\r{INVISIBLE}]*"""
 _EMOJIS = f"(?: ?[{EMOJI}][{MODIFIERS}\u200d]*)*"
 _GAP = f"(?:[{INVISIBLE}]*[ \n])"
 _STOPS = "[.!?…．]"
 _CHINESE_STOPS = "[。！？｡]"
 # In tokenized text a closer stands apart. A straight quote is one if it ends the line, or if
-# `_mark_loose_quotes` found its partner.
-_LOOSE_CLOSERS = f"""(?: [{_CLOSERS}]| ["']\r| ''| [.!?]+)*(?:(?: ["'])+\n)?"""
-_ENDING = f"(?:{_STOPS}|{_CHINESE_STOPS})(?:{_CLOSING}| [{_CLOSERS}\"']|\r)*{_EMOJIS}"
+# `_mark_closing_quotes` found its partner.
+_LOOSE_CLOSERS = f"""(?: [{_CLOSERS}]| ["']\r| ''| [!?]+| \\.)*"""
+_ENDING = f"(?:{_STOPS}|{_CHINESE_STOPS})(?:{_CLOSING}| [{_CLOSERS}\"'])*{_EMOJIS}"
 _CANDIDATE = "|".join(
     [
+        f"""{_STOPS}{_CLOSING}(?: [{_CLOSERS}"']\r?)+\n{_GAP}*""",
         f"{_STOPS}{_CLOSING}{_LOOSE_CLOSERS}{_EMOJIS}{_GAP}+",
-        f"""{_STOPS}{_CLOSING}(?: ["'])+\n{_GAP}*""",
         f"(?:{_CHINESE_STOPS}|[{CHINESE}][{_CLOSERS}]?[!?．])"
         f'(?:[。！？!?…{_CLOSERS}]|"\r|["\']\n)*{_EMOJIS}{_GAP}*',
         f"\n{_GAP}*",
@@ -66,37 +67,39 @@ def _around(*rules: str) -> str:
     return f"{ANYTHING}(?:{'|'.join(rules)}){ANYTHING}"
 
 
-_PARAGRAPH = _around(f"\n[ {INVISIBLE}]*\n{_GAP}*\t", f"\n\t{_BULLET}")
-_UNPUNCTUATED = _around("\n\t")
-_PUNCTUATED = _around(f"{_ENDING}{_GAP}*\t")
+_ALWAYS_ENDS = _around(
+    f"\n[ {INVISIBLE}]*\n{_GAP}*\t",
+    f"\n\t{_BULLET}",
+    rf"\d ?(?:ms|ft)\.{_CUT}[{UPPER}]",  # units, not titles
+)
 _NEVER_ENDS = _around(
     rf"{_WORD_START}(?i:{BEFORE_NAME})\.{_CUT}",
     rf"{_WORD_START}(?i:{BEFORE_NUMBER})\.{_CUT}\(?\d",
-    rf"(?:\n|[:：;；] ?|{_STOPS} ){_NUMBERING}[.．] ?\t",
-    rf"\n\d{{1,2}} \. \t",
+    rf"(?:\n|[：；]|[;.!?] ){_NUMBERING}[.．] ?\t",
+    r": 1\. \t",
+    r"\n\d{1,2} \. \t",
+    rf"(?:\n|{_STOPS} ){_OPENERS} ?(?:\.\.\.|…) \t",
+    "《[^》\n]*\t",
+    f"""[!?] ?["'”’]\r? \t(?:[{LOWER}]+ )?(?:said|says|asked|asks|shouted|cried|replied)""",
     "\t[,;:，；：、]",
     f"{_CHINESE_STOPS}[{_CLOSERS}]+\t(?:的|等|之类|[他她](?:说|问)道?[。，])",
-    rf"(?:\.\.|…){_CUT}[{LOWER}]+ ",
+    rf"(?:\.\.|…|\. \.){_CLOSING}{_LOOSE_CLOSERS} \t{_LOWER_WORD}",
     f"(?:[,，、]|[ \n]{UNFINISHED})\n\t",
 )
-_ENDS_IN_ABBREVIATION = _around(rf"{_ABBREVIATED}\)?{_CUT}")
-_BEFORE_STARTER = _around(f"\t{_STARTER}")
+_ENDS_IN_ABBREVIATION = rf"{ANYTHING}{_ABBREVIATED}[ \n]"
 # Only where the text has capitals does the lack of one say anything.
 _CONTINUES_IN_LOWER_CASE = _around(
-    f"[!?…]{_CLOSING}{_CUT}{_LOWER_WORD}",
-    rf"""\.[{_CLOSERS}"']+{_CUT}{_LOWER_WORD}""",
+    rf"(?:[!?…]|\.\.){_CLOSING}{_CUT}{_LOWER_WORD}",
+    rf"""\.[{_CLOSERS}"'\r]+{_CUT}{_LOWER_WORD}""",
     rf"{_WORD_START}[{UPPER}][{LOWER}]{{0,4}}\.{_CUT}{_LOWER_WORD}",
     f"""[^.!?…。！？\n{_CLOSERS}"'\r]{_CLOSING}\n\t{_OPENERS}{_LOWER_WORD}""",
-)
-_REPORTED = _around(
-    f"""[!?] ?["'”’]\r? \t(?:[{LOWER}]+ )?(?:said|says|asked|asks|shouted|cried|replied)"""
 )
 
 
 def split_sentences(texts: tf.Tensor) -> tf.RaggedTensor:
     """string[batch] -> [batch, (sentences)], each as written, with white space collapsed."""
     texts = _normalize_space(tf.convert_to_tensor(texts, tf.string))
-    marked = replace(_mark_loose_quotes(texts), _CANDIDATE, "\\0\t")
+    marked = replace(_mark_closing_quotes(texts), _CANDIDATE, "\\0\t")
     places, pieces, _ = tf.raw_ops.StringSplit(input=marked, delimiter="\t")
     rows = places[:, 0]
     count = tf.size(texts, tf.int64)
@@ -109,9 +112,8 @@ def split_sentences(texts: tf.Tensor) -> tf.RaggedTensor:
     ones = tf.ones_like(cuts)
     before = tf.strings.substr(joined, cuts - _BYTES_BEFORE, ones * _BYTES_BEFORE)
     after = tf.strings.substr(joined, cuts, ones * _BYTES_AFTER)
-    windows = tf.strings.join([before, after], "\t")
 
-    ends = true_positions(_ends_sentence(windows, pieces, texts, rows))
+    ends = true_positions(_ends_sentence(before, after, pieces, texts, rows))
     bounds = tf.gather(offsets, tf.pad(ends + 1, [[1, 0]]))
     starts = bounds[:-1]
     sentences = _unwrap(tf.strings.substr(joined, starts, bounds[1:] - starts))
@@ -130,45 +132,55 @@ def _normalize_space(texts: tf.Tensor) -> tf.Tensor:
     return replace(texts, f"^[ \n{INVISIBLE}]+", "")
 
 
-def _mark_loose_quotes(texts: tf.Tensor) -> tf.Tensor:
+def _mark_closing_quotes(texts: tf.Tensor) -> tf.Tensor:
     """Puts a carriage return after a straight quote that closes one opened on the same line."""
-    return replace(texts, '"[^"\n]*"', "\\0\r")
+    texts = replace(texts, '"[^"\n]*"', "\\0\r")
+    return replace(texts, "(?m:^| )' (?:[^'\n]|'[a-z])*? '\\B", "\\0\r")
 
 
 def _ends_sentence(
-    windows: tf.Tensor, pieces: tf.Tensor, texts: tf.Tensor, rows: tf.Tensor
+    before: tf.Tensor, after: tf.Tensor, pieces: tf.Tensor, texts: tf.Tensor, rows: tf.Tensor
 ) -> tf.Tensor:
-    """windows, pieces, rows: [pieces]; texts: [batch] -> bool[pieces]."""
+    """before and after each cut, pieces, rows: [pieces]; texts: [batch] -> bool[pieces]."""
+    windows = tf.strings.join([before, after], "\t")
+    ends_line = matches(before, f"{ANYTHING}\n")
+    punctuated = matches(before, f"{ANYTHING}{_ENDING}{_GAP}*")
+    # Neighbouring rows differ, and the last row differs from the padding.
+    changes = tf.pad(rows, [[1, 1]], constant_values=-1)
+    changes = tf.not_equal(changes[1:], changes[:-1])
+    first, last = changes[:-1], changes[1:]
+
+    def in_row(flags: tf.Tensor) -> tf.Tensor:
+        return tf.gather(tf.math.segment_sum(tf.cast(flags, tf.int32), rows), rows)
+
+    full = _fills_line(pieces, after, ends_line, rows)
+    wrapped = full & ends_line & ~punctuated
+    # A first line is a headline unless it has a comma or other lines are wrapped too, and lines
+    # with no full stop anywhere are a list.
+    headline = first & (in_row(wrapped) < 2) & ~contains(pieces, ",，")
+    wrapped &= ~headline & (in_row(punctuated) > 0)
+    abbreviated = matches(before, _ENDS_IN_ABBREVIATION) & (~ends_line | full)
     cased = tf.gather(contains(texts, UPPER), rows)
-    before_starter = matches(windows, _BEFORE_STARTER)
-    ends_line = matches(windows, _UNPUNCTUATED)
-    punctuated = matches(windows, _PUNCTUATED)
-    full = _fills_line(pieces, ends_line, rows, tf.size(texts))
-    wrapped = full & ends_line
-    doubtful = tf.where(
-        punctuated, matches(windows, _ENDS_IN_ABBREVIATION) & (~ends_line | full), wrapped
-    )
     continues = (
-        (doubtful & ~before_starter)
+        ((wrapped | abbreviated) & ~matches(after, f"{_STARTER}{ANYTHING}"))
         | matches(windows, _NEVER_ENDS)
-        | matches(windows, _REPORTED)
         | (cased & matches(windows, _CONTINUES_IN_LOWER_CASE))
     )
-    last = tf.not_equal(rows, tf.pad(rows, [[0, 1]], constant_values=-1)[1:])
-    return ~continues | matches(windows, _PARAGRAPH) | last
+    return ~continues | matches(windows, _ALWAYS_ENDS) | last
 
 
 def _fills_line(
-    pieces: tf.Tensor, ends_line: tf.Tensor, rows: tf.Tensor, count: tf.Tensor
+    pieces: tf.Tensor, after: tf.Tensor, ends_line: tf.Tensor, rows: tf.Tensor
 ) -> tf.Tensor:
-    """bool[pieces]: whether the piece's line is as wide as a hard-wrapped line would be."""
+    """bool[pieces]: whether the piece's line is so wide that the next word did not fit on it."""
     # A Chinese character has three bytes and takes two columns.
-    sizes = tf.strings.length(pieces) + tf.strings.length(pieces, "UTF8_CHAR")
+    sizes = tf.strings.length(pieces) + tf.strings.length(pieces, unit="UTF8_CHAR")
     lines = tf.cumsum(tf.cast(ends_line, tf.int32), exclusive=True)
-    columns = tf.cast(sizes, tf.float32) * 0.5
-    widths = tf.gather(tf.math.unsorted_segment_sum(columns, lines, tf.size(lines)), lines)
-    widest = tf.gather(tf.math.unsorted_segment_max(widths, rows, count), rows)
-    return (widths >= tf.maximum(widest * _FULL_LINE, _NARROWEST_WRAP)) & (widest <= _WIDEST_WRAP)
+    widths = tf.gather(tf.math.segment_sum(sizes, lines), lines) // 2
+    widest = tf.gather(tf.math.segment_max(widths, rows), rows)
+    next_word = tf.strings.length(replace(after, f"[ \n]{ANYTHING}", ""))
+    room = tf.minimum(next_word + _RAGGED_EDGE, widest // 3)
+    return (widths >= tf.maximum(widest - room, _NARROWEST_WRAP)) & (widest <= _WIDEST_WRAP)
 
 
 def _unwrap(sentences: tf.Tensor) -> tf.Tensor:

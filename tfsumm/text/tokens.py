@@ -76,12 +76,7 @@ class _Scan:
             self.bounds = self._word_bounds(tf.gather(kinds, self.visible), folded)
         self.byte_bounds = tf.gather(self.offsets, tf.gather(self.visible, self.bounds))
         self.row_starts = tf.cumsum(tf.cast(tf.strings.length(parts), tf.int64))[:-1]
-        splits = tf.raw_ops.LowerBound(
-            sorted_inputs=tf.expand_dims(self.byte_bounds, 0),
-            values=tf.expand_dims(self.row_starts, 0),
-            out_type=tf.int64,
-        )
-        self.row_splits = tf.reshape(splits, [-1])
+        self.row_splits = _count_below(self.byte_bounds, self.row_starts)
 
     def _word_bounds(self, kinds: tf.Tensor, folded: tf.Tensor) -> tf.Tensor:
         """kinds: of the visible characters; folded: every character -> int64[tokens + 1]."""
@@ -96,10 +91,8 @@ class _Scan:
         windows = _encode(around, tf.range(0, tf.size(around) + 1, len(_WINDOW)))
         found = tf.stack([matches(windows, f"(?s){rule}") for rule, _ in _LINK_RULES], 1)
         effects = tf.constant([effect for _, effect in _LINK_RULES], tf.float32)
-        votes = tf.tensor_scatter_nd_add(
-            votes, tf.expand_dims(links + tf.constant([-1, 0, 1], tf.int64), 2),
-            tf.matmul(tf.cast(found, tf.float32), effects),
-        )  # fmt: skip
+        places = tf.expand_dims(links + tf.constant([-1, 0, 1], tf.int64), 2)
+        votes = tf.tensor_scatter_nd_add(votes, places, tf.cast(found, tf.float32) @ effects)
         starts = true_positions(votes > 0)
 
         # Long runs are cut into equal steps; for a row of flags the step is one flag.
@@ -117,18 +110,24 @@ class _Scan:
         return self._by_row(tf.strings.substr(self.text, starts, ends - starts))
 
     def spaced(self) -> tf.RaggedTensor:
-        starts = self.bounds[:-1]
-        after_space = tf.gather(self.spaces_before, starts) > tf.gather(
-            self.spaces_before, starts - 1
-        )
+        starts, offsets = self.bounds[:-1], self.byte_bounds[:-1]
+        spaces = tf.gather(self.spaces_before, starts) - tf.gather(self.spaces_before, starts - 1)
         # The newline between two rows is ours, so a row's first token goes by its own offset.
-        rows = tf.ragged.row_splits_to_segment_ids(self.row_splits)
-        return self._by_row(
-            after_space & (self.byte_bounds[:-1] > tf.gather(self.row_starts, rows))
-        )
+        nearest_row_start = tf.gather(self.row_starts, _count_below(self.row_starts, offsets))
+        return self._by_row((spaces > 0) & tf.not_equal(offsets, nearest_row_start))
 
     def _by_row(self, values: tf.Tensor) -> tf.RaggedTensor:
         return tf.RaggedTensor.from_row_splits(values, self.row_splits, validate=False)
+
+
+def _count_below(ordered: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
+    """`tf.searchsorted` for vectors, in fewer nodes."""
+    counts = tf.raw_ops.LowerBound(
+        sorted_inputs=tf.expand_dims(ordered, 0),
+        values=tf.expand_dims(values, 0),
+        out_type=tf.int64,
+    )
+    return tf.reshape(counts, [-1])
 
 
 def _encode(points: tf.Tensor, splits: tf.Tensor) -> tf.Tensor:

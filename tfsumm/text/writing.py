@@ -18,11 +18,12 @@ from tfsumm.text.vocabulary import GAP, SPECIAL_TOKENS, Lookup
 # A summary with a space at more than this share of its joins was segmented by a program.
 _SEGMENTED = 0.4
 
-# Two tokens, with a tab between them, that take no space.
+# Three tokens with tabs between them, of which the last takes no space before it.
 _TIGHT = "|".join(
     [
         rf"{ANYTHING}\t(?:[-.,;:!?%/)\]}}”’»…°]|(?i:['’][a-z]+|n['’]t))",
-        rf"[-/(\[{{“‘«$£€¥#@]\t{ANYTHING}",
+        rf"{ANYTHING}\t[-/(\[{{“‘«$£€¥#@]\t[^\t]*",
+        r"[A-Za-z]\t\.\t[A-Za-z]|\d+\t:\t\d\d",
         rf"{ANYTHING}\d\t(?:st|nd|rd|th|s)",
     ]
 )
@@ -96,10 +97,12 @@ def write(
     tokens, facing = _turn_quotes(tokens, follows | precedes)
 
     chinese = contains(tokens, CHINESE)
+    chinese |= matches(tokens, "[“”]") & (_previous(chinese, False) | _next(chinese, False))
     spaced = follows & from_source(source_spaced)
     if not lookup.by_characters:
-        pairs = tf.strings.join([_previous(facing, ""), facing], "\t")
-        spaced |= ~follows & ~matches(pairs, _TIGHT)
+        before = _previous(facing, "")
+        triples = tf.strings.join([_previous(before, ""), before, facing], "\t")
+        spaced |= ~follows & ~matches(triples, _TIGHT)
     # Beside Chinese a space is the model's own choice, so a wrapped source cannot put one there.
     spaced = (spaced & ~(chinese | _previous(chinese, False))) | tf.equal(ids, GAP)
     parts = tf.strings.join([tf.where(spaced, " ", ""), tokens])
