@@ -33,7 +33,7 @@ def rewrite(summary, source, by_characters=False):
         ("Storm hits the coast", "The coast felt a storm."),
         ("Fans see The Hague", "The Hague is calm."),
         ('he says "it isn\'t over" (yet): u.s. pays $5 at 10:30', ""),
-        ("a well-known 'fix' for 2 3 cats", ""),
+        ("a well-known 'fix' -- for 2 3 cats", ""),
     ],
 )
 def test_writes_english(summary, source):

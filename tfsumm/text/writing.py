@@ -21,8 +21,8 @@ _SEGMENTED = 0.4
 # Three tokens with tabs between them, of which the last takes no space before it.
 _TIGHT = "|".join(
     [
-        rf"{ANYTHING}\t(?:[-.,;:!?%/)\]}}”’»…°]|(?i:['’][a-z]+|n['’]t))",
-        rf"{ANYTHING}\t[-/(\[{{“‘«$£€¥#@]\t[^\t]*",
+        rf"{ANYTHING}\t(?:[-_.,;:!?%/)\]}}”’»…°]|(?i:['’][a-z]+|n['’]t))",
+        rf"{ANYTHING}\t[-_/(\[{{“‘«$£€¥#@]\t[^\t]*",
         r"[A-Za-z]\t\.\t[A-Za-z]|\d+\t:\t\d\d",
         rf"{ANYTHING}\d\t(?:st|nd|rd|th|s)",
     ]
@@ -100,6 +100,10 @@ def write(
     chinese |= matches(tokens, "[“”]") & (_previous(chinese, False) | _next(chinese, False))
     spaced = follows & from_source(source_spaced)
     if not lookup.by_characters:
+        # The halves of a "--" dash are spaced like a pair of brackets, unlike a hyphen.
+        hyphen = tf.equal(tokens, "-")
+        facing = tf.where(hyphen & _next(hyphen, False), "(", facing)
+        facing = tf.where(hyphen & _previous(hyphen, False), ")", facing)
         before = _previous(facing, "")
         triples = tf.strings.join([_previous(before, ""), before, facing], "\t")
         spaced |= ~follows & ~matches(triples, _TIGHT)
