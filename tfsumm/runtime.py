@@ -1,6 +1,8 @@
 """How TensorFlow is started: quietly, and set up for small recurrent models."""
 
+import ctypes
 import os
+import platform
 from contextlib import suppress
 
 # TensorFlow reads these once, as it is imported. A value that the user has set wins.
@@ -31,3 +33,12 @@ def start(replicas: int = 0) -> None:
         if len(tf.config.get_logical_device_configuration(cpu) or ()) < count:
             devices = [tf.config.LogicalDeviceConfiguration()] * count
             tf.config.set_logical_device_configuration(cpu, devices)
+
+
+def keep_freed_memory() -> None:
+    """Has glibc reuse a training step's large buffers. By default it hands each back to the
+    kernel, and faulting them in again takes a third of the step."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_max, arena_max = -1, -4, -8  # from malloc.h
+        for parameter, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0), (arena_max, 1)):
+            ctypes.CDLL(None).mallopt(parameter, value)

@@ -1,5 +1,6 @@
 from tfsumm.text.tokens import tokenize
-from tfsumm.text.vocabulary import SPECIAL_TOKENS, UNKNOWN, Lookup, Vocabulary
+from tfsumm.text.special_tokens import SPECIAL_TOKENS, UNKNOWN
+from tfsumm.text.vocabulary import Lookup, Vocabulary
 
 
 def vocabulary_of(keys, by_characters=False):

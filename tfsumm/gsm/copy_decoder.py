@@ -6,7 +6,7 @@ import keras
 from keras import ops
 
 from tfsumm.layers.basics import Tensor, dense, masked_mean, padding_bias, serializable
-from tfsumm.layers.indexing import add_at
+from tfsumm.layers.indexing import add_at, take_at
 from tfsumm.layers.randomness import dropout
 
 State = tuple[Tensor, Tensor]
@@ -28,6 +28,30 @@ class Reading(NamedTuple):
     state: Tensor  # s_i: [batch, n, hidden]
     context: Tensor  # c_i: [batch, n, hidden]
     attention: Tensor  # [batch, n, time]
+
+
+class Prediction(NamedTuple):
+    """P(w) = (1 - p) P_vocabulary(w) + p (attention on the places that hold w), in float32."""
+
+    generate: Tensor  # 1 - p: [batch, n, 1]
+    vocabulary: Tensor  # P_vocabulary: [batch, n, vocabulary]
+    copied: Tensor  # p attention: [batch, n, time]
+    source: Tensor  # extended ids: [batch, 1, time]
+
+    def of_all(self) -> Tensor:
+        """[batch, n, vocabulary + time]: P of each extended id."""
+        generated = [self.generate * self.vocabulary, ops.zeros_like(self.copied)]
+        return add_at(ops.concatenate(generated, 2), self.source, self.copied)
+
+    def of(self, tokens: Tensor) -> Tensor:
+        """[batch, n]: P of just these extended ids, which is all that training needs."""
+        tokens, last = ops.expand_dims(tokens, 2), self.vocabulary.shape[2] - 1
+        generated = self.generate * take_at(self.vocabulary, ops.minimum(tokens, last))
+        parts = [
+            ops.where(tokens <= last, generated, 0.0),
+            ops.where(ops.equal(tokens, self.source), self.copied, 0.0),
+        ]
+        return ops.sum(ops.concatenate(parts, 2), 2)
 
 
 @serializable
@@ -80,17 +104,11 @@ class CopyDecoder(keras.layers.Layer):
         output = ops.reshape(output, (batch, beams, self.hidden_size))
         return Reading(previous, output, context, attention), tuple(next_state)
 
-    def predict(self, reading: Reading, source: Tensor, seed: Tensor | None = None) -> Tensor:
-        """P(w) = (1 - p) P_vocabulary(w) + p (attention on the places that hold w) (eqs. 14, 19).
-
-        source: [batch, time] extended ids -> float32 [batch, n, vocabulary + time].
-        """
+    def predict(self, reading: Reading, source: Tensor, seed: Tensor | None = None) -> Prediction:
+        """The output layer (eq. 14) and the copy switch (eq. 19). source: [batch, time]."""
         recurrent = ops.concatenate([reading.state, reading.context], 2)
         readout = self.readout(ops.concatenate([reading.previous, recurrent], 2))
         logits = ops.cast(self.vocabulary(dropout(readout, self.dropout, seed)), "float32")
         copy = ops.sigmoid(ops.cast(self.switch(recurrent), "float32"))
-        attention = ops.cast(reading.attention, "float32")
-        generated = ops.concatenate(
-            [(1 - copy) * ops.softmax(logits), ops.zeros_like(attention)], 2
-        )
-        return add_at(generated, ops.expand_dims(source, 1), copy * attention)
+        copied = copy * ops.cast(reading.attention, "float32")
+        return Prediction(1 - copy, ops.softmax(logits), copied, ops.expand_dims(source, 1))

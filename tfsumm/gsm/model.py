@@ -8,7 +8,6 @@ from keras import ops
 from tfsumm.gsm.copy_decoder import CopyDecoder, Memory, Reading, State
 from tfsumm.gsm.encoder import Encoder
 from tfsumm.layers.basics import Tensor, embedding, serializable
-from tfsumm.layers.indexing import take_at
 from tfsumm.layers.loops import on_rows, scan
 from tfsumm.layers.randomness import dropout, seeds, uniform
 from tfsumm.text.special_tokens import PAD, START, UNKNOWN
@@ -82,8 +81,7 @@ class GSM(keras.Model):
         memory, state = self.encode(source, next(draws), training)
         reading = self._read(source, target, memory, state, next(draws))
         # Out of the loop, the vocabulary is one product for all the steps.
-        probabilities = self.decoder.predict(reading, source, next(draws))
-        wanted = ops.squeeze(take_at(probabilities, ops.expand_dims(target, 2)), 2)
+        wanted = self.decoder.predict(reading, source, next(draws)).of(target)
         return ops.where(ops.not_equal(target, PAD), log_probability(wanted), 0.0)
 
     def _read(
@@ -93,7 +91,7 @@ class GSM(keras.Model):
         samples = seed is not None and self.sampling > 0
 
         def own_token(source: Tensor, *reading: Tensor) -> Tensor:
-            best = ops.argmax(self.decoder.predict(Reading(*reading), source), axis=2)
+            best = ops.argmax(self.decoder.predict(Reading(*reading), source).of_all(), axis=2)
             return ops.cast(ops.squeeze(best, 1), "int32")
 
         def step(carried: tuple[Tensor, State], right: Tensor, own: Tensor) -> Any:

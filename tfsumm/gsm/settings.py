@@ -25,6 +25,7 @@ class GsmSettings(Settings):
     }
     STRUCTURE = (*Settings.STRUCTURE, "scaled_match", "by_characters")
 
+    batch_size: Positive = 64
     embedding_size: Positive = 128
     hidden_size: Annotated[int, Field(gt=0, multiple_of=2)] = 128
     vocabulary_size: VocabularySize = 5000

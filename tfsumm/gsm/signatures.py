@@ -118,7 +118,7 @@ def headlines(
 
     def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
         reading, state = model.decoder.step(model.embed(last), state, memory)
-        probabilities = model.decoder.predict(reading, source) * allowed
+        probabilities = model.decoder.predict(reading, source).of_all() * allowed
         # A gap stands between two things: never first, never twice.
         no_gap = tf.where((last == START) | (last == GAP), BAN, 0.0)[:, :, None]
         return add_at(probabilities, tf.constant([GAP]), no_gap), state

@@ -19,7 +19,7 @@ from tfsumm.inference.versions import (
     numbered,
     read_description,
 )
-from tfsumm.layers.recurrence import traced_for_cpu
+from tfsumm.layers.recurrence import traced_for_export
 from tfsumm.text.vocabulary import Vocabulary
 from tfsumm.training.recipe import Signatures, Tensors
 from tfsumm.training.trained import Trained
@@ -39,7 +39,7 @@ def publish(trained: Trained, folder: Path) -> Path:
 def write(trained: Trained, folder: Path) -> None:
     recipe = architectures.recipe(trained.settings)
     module = tf.Module()
-    with traced_for_cpu():
+    with traced_for_export():
         # float32 whatever it was trained in: half precision is slow on most CPUs.
         model = recipe.model(len(trained.vocabulary), "float32")
         weights = named_weights(model)

@@ -24,8 +24,12 @@ INPUT_OF_OPTION = {
 class ServedModel(Summarizer):
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        reply = backend.predict("describe", {"text": np.array([b""], object)})
-        self.description = parse_description(reply["description"][0], backend.name)
+        try:
+            reply = backend.predict("describe", {"text": np.array([b""], object)})
+            self.description = parse_description(reply["description"][0], backend.name)
+        except BaseException:
+            backend.close()
+            raise
         defaults = self.description["defaults"]
         self.options = tuple(name for name, port in INPUT_OF_OPTION.items() if port in defaults)
         self._threads = ThreadPoolExecutor(backend.concurrency, thread_name_prefix="tfsumm")

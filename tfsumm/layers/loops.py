@@ -25,12 +25,15 @@ def scan(
         return [ops.moveaxis(tensor, 0, 1) for tensor in outputs]
     import tensorflow as tf
 
+    from tfsumm.layers.gradients import few_row_gradients
+
     length = tf.shape(by_time[0])[0]
     feeds = [tf.TensorArray(x.dtype, length, element_shape=x.shape[1:]).unstack(x) for x in by_time]
     shapes: list[tf.TensorShape] = []
 
     def body(time: Tensor, state: Any, stores: list[Any]) -> tuple[Tensor, Any, list[Any]]:
-        state, outputs = step(state, *(feed.read(time) for feed in feeds))
+        with few_row_gradients():
+            state, outputs = step(state, *(feed.read(time) for feed in feeds))
         shapes[:] = [output.shape for output in outputs]
         return time + 1, state, [s.write(time, x) for s, x in zip(stores, outputs, strict=True)]
 

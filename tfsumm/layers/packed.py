@@ -134,7 +134,8 @@ def backward(
         size = sizes[time]
         d = [tf.pad(part, [[0, size - tf.shape(part)[0]], [0, 0]]) for part in d_state]
         d[0] += tf.slice(d_outputs, [starts[time], 0], [size, units])
-        d_inputs, d_state = steps.backward([part.read(time) for part in saved], d, transposed)
+        parts = [tf.ensure_shape(part.read(time), [None, None]) for part in saved]
+        d_inputs, d_state = steps.backward(parts, d, transposed)
         d_state = [tf.ensure_shape(part, [None, units]) for part in d_state]
         written = zip(stores, d_inputs, strict=True)
         return done + 1, d_state, [store.write(time, value) for store, value in written]

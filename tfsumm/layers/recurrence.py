@@ -12,17 +12,21 @@ from tfsumm.layers.basics import Shape, Tensor, masked_mean, serializable
 
 Cell = Literal["gru", "gru_cudnn", "lstm"]
 
-_for_cpu = ContextVar("for_cpu", default=False)
+_for_export = ContextVar("for_export", default=False)
 
 
 @contextmanager
-def traced_for_cpu() -> Iterator[None]:
+def traced_for_export() -> Iterator[None]:
     """Keeps cuDNN's ops out of a graph that is traced beside a GPU but served without one."""
-    token = _for_cpu.set(True)
+    token = _for_export.set(True)
     try:
         yield
     finally:
-        _for_cpu.reset(token)
+        _for_export.reset(token)
+
+
+def is_traced_for_export() -> bool:
+    return _for_export.get()
 
 
 def on_tensorflow_cpu() -> bool:
@@ -30,7 +34,7 @@ def on_tensorflow_cpu() -> bool:
         return False
     import tensorflow as tf
 
-    return _for_cpu.get() or not tf.config.get_visible_devices("GPU")
+    return is_traced_for_export() or not tf.config.get_visible_devices("GPU")
 
 
 @serializable

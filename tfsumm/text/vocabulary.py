@@ -10,10 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from tfsumm.text.characters import HAN, KANA, contains, true_positions
-
-PAD, UNKNOWN, START, END, GAP = range(5)
-SPECIAL_TOKENS = ("<pad>", "<unk>", "<s>", "</s>", " ")
-"""No text tokenizes to these. The last, GAP, is the space between clauses of a Chinese headline."""
+from tfsumm.text.special_tokens import SPECIAL_TOKENS, UNKNOWN
 
 _LETTERS_IN_A_WORD = 5
 _FAMILIAR_ONE_IN = 5

@@ -13,7 +13,8 @@ from tfsumm.text.characters import (
     true_positions,
 )
 from tfsumm.text.tokens import Tokens, tokenize_as_written
-from tfsumm.text.vocabulary import GAP, SPECIAL_TOKENS, Lookup
+from tfsumm.text.special_tokens import GAP, SPECIAL_TOKENS
+from tfsumm.text.vocabulary import Lookup
 
 # A summary with a space at more than this share of its joins was segmented by a program.
 _SEGMENTED = 0.4

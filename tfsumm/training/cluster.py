@@ -18,6 +18,7 @@ FEWEST_ROWS = 8
 
 class Cluster:
     def __init__(self, settings: Settings) -> None:
+        runtime.keep_freed_memory()
         runtime.start(settings.replicas)
         self.has_workers = bool(os.environ.get("TF_CONFIG"))
         if self.has_workers:

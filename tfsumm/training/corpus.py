@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from tfsumm.errors import UserError
-from tfsumm.text.vocabulary import SPECIAL_TOKENS, Vocabulary
+from tfsumm.text.special_tokens import SPECIAL_TOKENS
+from tfsumm.text.vocabulary import Vocabulary
 from tfsumm.training.columns import Column
 
 HELD_OUT_SHARE, MOST_HELD_OUT = 0.05, 2000
