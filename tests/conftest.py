@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-import tfsumm  # noqa: F401  (sets TensorFlow's environment before any test imports it)
+from tfsumm import runtime
+
+runtime.start(replicas=3)  # only possible before the first op of any test
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -17,3 +19,10 @@ def data():
     if not folder.is_dir():
         pytest.skip("needs the real corpora: set TFSUMM_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TFSUMM_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

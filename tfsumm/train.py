@@ -114,7 +114,7 @@ def main(arguments: list[str]) -> int:
     return 0
 
 
-def parse_settings(assignments: list[str]) -> dict[str, str]:
+def parse_settings(assignments: list[str]) -> dict[str, Any]:
     settings = {}
     for assignment in assignments:
         key, equals, value = (part.strip() for part in assignment.partition("="))

@@ -1,5 +1,5 @@
-from tfsumm.text.tokens import tokenize
 from tfsumm.text.special_tokens import SPECIAL_TOKENS, UNKNOWN
+from tfsumm.text.tokens import tokenize
 from tfsumm.text.vocabulary import Lookup, Vocabulary
 
 

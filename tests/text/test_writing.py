@@ -1,8 +1,8 @@
 import pytest
 import tensorflow as tf
 
-from tfsumm.text.tokens import tokenize_as_written
 from tfsumm.text.special_tokens import END, PAD, SPECIAL_TOKENS
+from tfsumm.text.tokens import tokenize_as_written
 from tfsumm.text.vocabulary import Lookup, Vocabulary
 from tfsumm.text.writing import summary_tokens, write
 

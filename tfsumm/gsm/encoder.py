@@ -30,6 +30,7 @@ class Encoder(keras.layers.Layer):
     def call(
         self, embedded: Tensor, present: Tensor, seed: Tensor | None = None, training: bool = False
     ) -> Tensor:
-        """embedded x: [batch, time, embedding]; present: [batch, time] -> h'' [batch, time, hidden]."""
+        """embedded x: [batch, time, embedding]; present: [batch, time]
+        -> h'' [batch, time, hidden]."""
         encoded = dropout(self.rnn(embedded, present, training=training), self.dropout, seed)
         return self.gate(encoded, self.match(encoded, present, training=training), present)

@@ -52,6 +52,16 @@ class GSM(keras.Model):
         )
         self.seed_generator = keras.random.SeedGenerator()
 
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {
+            "vocabulary_size": self.vocabulary_size,
+            "embedding_size": self.embedding.output_dim,
+            "hidden_size": self.encoder.hidden_size,
+            "scaled_match": self.encoder.match.scaled,
+            "dropout": self.dropout,
+            "sampling": self.sampling,
+        }
+
     def build(self, inputs_shape: Any) -> None:
         """The sizes are all given, so the weights already exist."""
 

@@ -20,6 +20,7 @@ class SelfMatch(keras.layers.Layer):
 
     def __init__(self, hidden_size: int, scaled: bool = False, **options: Any) -> None:
         super().__init__(**options)
+        self.scaled = scaled
         self.scale = hidden_size**-0.5 if scaled else 1.0
         both = 2 * hidden_size
         self.fusion = dense(self, both, hidden_size, use_bias=False, activation="tanh")
@@ -31,7 +32,7 @@ class SelfMatch(keras.layers.Layer):
         """The sizes are all given, so the weights already exist."""
 
     def call(self, encoded: Tensor, present: Tensor, training: bool = False) -> Tensor:
-        """encoded h: [batch, time, hidden]; present: [batch, time] -> matched h', the same shape."""
+        """encoded h: [batch, time, hidden]; present: [batch, time] -> matched h', shaped as h."""
         context = attend(encoded * self.scale, encoded, encoded, present)
         both = ops.concatenate([encoded, context], 2)
         informed = encoded + self.fusion_gate(both) * (self.fusion(both) - encoded)

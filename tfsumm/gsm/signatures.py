@@ -51,9 +51,11 @@ def abstractive_signatures(model: GSM, vocabulary: Vocabulary, settings: GsmSett
 
         limits = Limits(beam_size, tf.maximum(min_length, 1), max_length)
         beams = search_in_groups(model, source, lengths, limits, free, settings)
-        written = (pad_rows(part.values, *layout) for part in (tokens.written, tokens.spaced))
+        written, spaced = (
+            pad_rows(part.values, *layout) for part in (tokens.written, tokens.spaced)
+        )
         return {
-            "summaries": write(beams.tokens, source, *written, lookup),
+            "summaries": write(beams.tokens, source, written, spaced, lookup),
             "scores": tf.maximum(beams.scores, UNUSED_SCORE),
             "status": mark(status, lengths < whole, Status.TRUNCATED),
         }

@@ -34,6 +34,17 @@ class SummaRuNNer(keras.Model):
         self.classifier = SentenceClassifier(hidden_size, positions, segments, dtype=policy)
         self.seed_generator = keras.random.SeedGenerator()
 
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {
+            "vocabulary_size": self.encoder.embed.input_dim,
+            "embedding_size": self.encoder.embed.output_dim,
+            "hidden_size": self.encoder.word_rnn.units,
+            "positions": self.classifier.positions,
+            "segments": self.classifier.segments,
+            "cell": self.encoder.word_rnn.cell,
+            "dropout": self.encoder.dropout,
+        }
+
     def build(self, words_shape: Shape) -> None:
         """The sizes are all given, so the weights already exist."""
 

@@ -12,8 +12,8 @@ from tfsumm.text.characters import (
     replace,
     true_positions,
 )
-from tfsumm.text.tokens import Tokens, tokenize_as_written
 from tfsumm.text.special_tokens import GAP, SPECIAL_TOKENS
+from tfsumm.text.tokens import Tokens, tokenize_as_written
 from tfsumm.text.vocabulary import Lookup
 
 # A summary with a space at more than this share of its joins was segmented by a program.

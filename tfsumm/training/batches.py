@@ -61,12 +61,16 @@ class Batches:
         return np.split(rows, range(self.settings.batch_size, len(rows), self.settings.batch_size))
 
     def _arrays(self, rows: np.ndarray, hidden: np.ndarray) -> Arrays:
-        arrays: Arrays = {name: part.take(rows) for name, part in self.corpus.columns.items()}
-        for name in self.corpus.token_columns:
-            arrays[name] = (self.ids[arrays[name][0]], arrays[name][1])
+        arrays: Arrays = {}
+        for name, column in self.corpus.columns.items():
+            values, splits = column.take(rows)
+            arrays[name] = (
+                self.ids[values] if name in self.corpus.token_columns else values,
+                splits,
+            )
         text, splits = arrays["text"]
         known = (text < self.vocabulary_size) & ~hidden.take(text, mode="clip")
-        return {name: tuple(pair) for name, pair in (arrays | {"known": (known, splits)}).items()}
+        return arrays | {"known": (known, splits)}
 
     def _dataset(self, generate: Callable[[], Iterator[Arrays]]) -> tf.data.Dataset:
         def padded(arrays: dict[str, tuple[tf.Tensor, tf.Tensor]]) -> Tensors:

@@ -50,7 +50,7 @@ class Learner:
     def validation_loss(self, dataset: tf.data.Dataset) -> float:
         measure = self._measure.get_concrete_function(dataset.element_spec)
         with self._averaged():
-            total, count = np.sum([measure(batch).numpy() for batch in dataset], 0, np.float64)
+            total, count = np.array([measure(batch) for batch in dataset], float).sum(0)
         return float(total / count)
 
     def averaged_weights(self) -> Weights:

@@ -48,8 +48,7 @@ class Loop:
             started = time.perf_counter() - progress.seconds
             while not (votes or progress.step >= self.last_step or progress.has_stalled(settings)):
                 vote = INTERRUPTED if caught else OUT_OF_TIME * progress.is_out_of_time(settings)
-                votes = self._step(batches, vote)
-                progress.seconds = time.perf_counter() - started
+                votes = self._step(batches, vote, started)
                 self._do_what_is_due()
             if votes < INTERRUPTED and progress.validated_step < progress.step:
                 self._validate(scheduled=False)
@@ -60,14 +59,14 @@ class Loop:
         elif progress.has_stalled(settings):
             report(f"stopped early: no better validation loss since step {progress.watched_step}")
 
-    def _step(self, batches: object, vote: float) -> float:
+    def _step(self, batches: object, vote: float, started: float) -> float:
         step, epoch = self.progress.step + 1, self.progress.step // self.batches.per_epoch + 1
         rate = learning_rate(self.settings, step, epoch)
         outcome = self.learner.update(batches, step, rate, vote)
         # In float16 a gradient overflows now and then; that update was skipped, and no harm done.
         may_overflow = self.settings.precision == "mixed_float16"
         self._require(math.isfinite(outcome.loss + (0 if may_overflow else outcome.gradient_norm)))
-        self.progress.step = step
+        self.progress.step, self.progress.seconds = step, time.perf_counter() - started
         if self.journal:
             self.journal.stepped(outcome, epoch, rate)
         return outcome.votes

@@ -3,6 +3,7 @@
 import gzip
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -62,8 +63,9 @@ def read_vectors(path: Path, vocabulary: Vocabulary, size: int, seed: int) -> np
         raise UserError(f"{path} has no vector for any word of the corpus; is it that language?")
     if (width := len(next(iter(found.values())))) != size:
         raise UserError(f"{path} holds vectors of {width}; add --set embedding_size={width}")
+    if not np.isfinite(spread := np.std(list(found.values()))):
+        raise UserError(f"{path} holds numbers that are not finite; give another vectors file")
     report(f"{path} has vectors for {len(found):,} of {len(vocabulary):,} tokens")
-    spread = np.std(list(found.values()))
     vectors = np.random.default_rng(seed).normal(0, spread, (len(vocabulary), size))
     for row, key in enumerate(vocabulary.keys):
         vectors[row] = found.get(key, vectors[row])
@@ -76,6 +78,7 @@ def vectors_in(path: Path, keys: set[str]) -> Vectors:
     from gensim.models.fasttext import load_facebook_vectors
 
     found: Vectors = {}
+    entries: Iterable[tuple[str, Any]]
     with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
         is_fasttext = file.read(4) == FASTTEXT_MAGIC
         file.seek(0)

@@ -1,0 +1,64 @@
+"""Run folders and exports of format 1 open, whole. Never regenerate `tests/stored`: add to it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tfsumm
+from tests.runs import checkpoint, metrics, write_pairs
+from tfsumm.export import export
+from tfsumm.train import train
+from tfsumm.training.runner import read_trained
+
+STORED = Path(__file__).parents[1] / "stored"
+TEXTS = [json.loads(line)["text"] for line in (STORED / "pairs.jsonl").read_text().splitlines()]
+both = pytest.mark.parametrize("name", ["summarunner", "gsm"])
+
+
+def summaries(model):
+    with tfsumm.load(model) as loaded:
+        return [summary.text for summary in loaded.summarize(TEXTS)]
+
+
+@both
+def test_a_stored_export_and_a_new_one_of_its_run_answer_as_they_did(name, tmp_path):
+    expected = json.loads((STORED / "summaries.json").read_text())[name]
+    assert summaries(STORED / name) == expected
+    assert summaries(export(STORED / name, tmp_path)) == expected
+
+
+@both
+def test_a_stored_run_resumes(name, tmp_path):
+    run = shutil.copytree(STORED / name, tmp_path / name)
+    result = train(name, STORED / "pairs.jsonl", run, max_steps=42)
+    assert result.export == run / "saved_model/2"
+    assert [line["step"] for line in metrics(run)][-3:] == [40, 41, 42]
+    assert train(name, STORED / "pairs.jsonl", run, max_steps=42).export == result.export
+
+
+@pytest.mark.parametrize(("name", "source"), [("summarunner", "."), ("gsm", "saved_model/1")])
+def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(name, source, tmp_path):
+    pairs = write_pairs(tmp_path / "new.jsonl", "zh", 8)
+    parent = read_trained(STORED / name)
+    train(
+        name,
+        pairs,
+        tmp_path / "run",
+        init_from=STORED / name / source,
+        max_steps=1,
+        learning_rate=1e-6,
+    )
+    child = read_trained(tmp_path / "run")
+    assert child.vocabulary.keys[: len(parent.vocabulary)] == parent.vocabulary.keys
+    assert "。" in set(child.vocabulary.keys) - set(parent.vocabulary.keys)
+    for key, old in parent.weights.items():
+        corner = checkpoint(tmp_path / "run")[0][key][tuple(map(slice, old.shape))]
+        np.testing.assert_allclose(corner, old, atol=1e-5)
+
+
+def test_fine_tuning_cannot_change_the_models_shape(tmp_path):
+    with pytest.raises(tfsumm.UserError, match="hidden_size=4, which cannot change to 6"):
+        train("gsm", STORED / "pairs.jsonl", tmp_path, init_from=STORED / "gsm", hidden_size=6)
