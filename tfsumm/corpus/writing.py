@@ -15,6 +15,7 @@ from typing import IO, Any
 from tfsumm.corpus.paths import AnyPath
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
+from tfsumm.files import written_atomically
 from tfsumm.summarizer import Summary
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".json": None}
@@ -89,12 +90,10 @@ def as_cell(value: Any) -> Any:
 @contextmanager
 def replacing(path: Path, encoding: str) -> Iterator[IO[str]]:
     """A file that takes the place of `path` only once it is whole."""
-    with tempfile.TemporaryDirectory(prefix=".tfsumm-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        with draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
+    with (
+        written_atomically(path) as draft,
+        draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
+    ):
         if path.exists():
             draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        yield file

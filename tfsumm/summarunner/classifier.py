@@ -1,4 +1,4 @@
-"""SummaRuNNer's sentence classifier (eqs. 6 and 7)."""
+"""SummaRuNNer's sentence classifier: six terms that sum to a logit."""
 
 from typing import Any, NamedTuple
 

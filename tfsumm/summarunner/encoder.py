@@ -1,4 +1,4 @@
-"""SummaRuNNer's two-level BiGRU (the paper's section 2, eqs. 1-5)."""
+"""SummaRuNNer's two-level BiGRU: from words to sentence and document vectors."""
 
 from typing import Any
 

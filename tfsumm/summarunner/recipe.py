@@ -27,7 +27,7 @@ class SummaRuNNerRecipe(SummaRuNNerExamples):
     def loss(
         self, model: SummaRuNNer, batch: Tensors, seed: tf.Tensor | None
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """Binary cross-entropy on each sentence's label (eq. 8)."""
+        """Binary cross-entropy on each sentence's label."""
         logits = model(batch["words"], seed=seed, training=seed is not None)
         present = tf.cast(batch["words"][:, :, 0] != PAD, tf.float32)
         losses = tf.nn.sigmoid_cross_entropy_with_logits(batch["labels"], logits)

@@ -23,6 +23,8 @@ def extractive_signatures(
     model: SummaRuNNer, vocabulary: Vocabulary, settings: SummaRuNNerSettings
 ) -> Signatures:
     lookup = Lookup(vocabulary)
+    # A Chinese word is about two tokens.
+    repeat_size = settings.no_repeat_ngram * (2 if vocabulary.is_chinese else 1)
 
     # One function for all the signatures: a runtime prunes what a signature does not return.
     @tf.function(input_signature=[TEXT, OPTION, OPTION], autograph=False)
@@ -53,7 +55,7 @@ def extractive_signatures(
             sentences.values,
             told_apart(keys.values, ids, len(vocabulary)),
             tf.cast(keys.value_rowids(), tf.int32),
-            settings.no_repeat_ngram,
+            repeat_size,
         )
         chosen = select(
             sentences, pad_rows(priority, starts, counts, width), max_sentences, max_words

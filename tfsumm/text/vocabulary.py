@@ -12,6 +12,7 @@ import tensorflow as tf
 from tfsumm.text.characters import HAN, KANA, contains, true_positions
 from tfsumm.text.special_tokens import SPECIAL_TOKENS, UNKNOWN
 
+_CHINESE = re.compile(f"[{HAN}{KANA}]")
 _LETTERS_IN_A_WORD = 5
 _FAMILIAR_ONE_IN = 5
 
@@ -27,6 +28,12 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @property
+    def is_chinese(self) -> bool:
+        """Judged by the commonest keys: the rare ones are names and numbers in any language."""
+        words = [key for key in self.keys[len(SPECIAL_TOKENS) :][:200] if key.isalpha()]
+        return 2 * sum(map(bool, map(_CHINESE.match, words))) > len(words)
 
     def save(self, path: str | Path) -> None:
         Path(path).write_text(json.dumps(asdict(self), ensure_ascii=False), encoding="utf-8")
@@ -81,10 +88,8 @@ def _evidence(vocabulary: Vocabulary) -> np.ndarray:
     lettered = np.array([any(map(str.isalpha, key)) for key in vocabulary.keys])
     lettered[: len(SPECIAL_TOKENS)] = False
     evidence = lettered.astype(np.int64) * _LETTERS_IN_A_WORD * (_FAMILIAR_ONE_IN - 1)
-    if vocabulary.by_characters:
+    if vocabulary.by_characters and vocabulary.is_chinese:
         # A Chinese vocabulary holds the whole alphabet, and still knows no English.
-        is_chinese = re.compile(f"[{HAN}{KANA}]").match
-        chinese = np.array([bool(is_chinese(key)) for key in vocabulary.keys])
-        if 2 * chinese.sum() > lettered.sum():
-            evidence[lettered & ~chinese] = -1
+        chinese = np.array([bool(_CHINESE.match(key)) for key in vocabulary.keys])
+        evidence[lettered & ~chinese] = -1
     return evidence

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tfsumm import architectures
-from tfsumm.corpus.options import ReadOptions
+from tfsumm.corpus.options import DEFAULTS, ReadOptions
 from tfsumm.corpus.reading import files_of
 from tfsumm.errors import UserError
 from tfsumm.inference.versions import find_version, read_description
@@ -31,7 +31,9 @@ class Job:
         """Of the files' contents and how they are read. Files may move; they may not change."""
         train, valid = files_of(self.train), files_of(self.valid)
         kinds = [path.suffixes[-2:] for path in (*train, *valid)]
-        return cache.digest(len(train), kinds, asdict(self.options), files=(*train, *valid))
+        # Only the options given, so that a release with more options can resume the run.
+        options = {k: v for k, v in asdict(self.options).items() if v != getattr(DEFAULTS, k)}
+        return cache.digest(len(train), kinds, options, files=(*train, *valid))
 
     @property
     def origin(self) -> dict[str, Any]:
@@ -60,7 +62,9 @@ class Job:
 
     def check_files(self) -> None:
         """A mistyped name is reported before any folder is made."""
-        files_of([*self.train, *self.valid])
+        for path in files_of([*self.train, *self.valid]):
+            if not path.is_file():
+                raise UserError(f"training reads {path} more than once; save it to a file first")
 
     def require_same_origin(self) -> None:
         if self.run.has_started and (stored := self.run.origin()) != self.origin:

@@ -4,12 +4,14 @@ import json
 import math
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Self
 
 import tensorflow as tf
 from tqdm import tqdm
 
+from tfsumm.cli import report
 from tfsumm.files import written_atomically
 from tfsumm.training.learner import Outcome
 from tfsumm.training.progress import Progress
@@ -17,6 +19,7 @@ from tfsumm.training.run_folder import RunFolder
 from tfsumm.training.settings import Settings
 
 LINE_STEPS = 10
+LOG_SECONDS = 20
 
 
 class Journal:
@@ -27,16 +30,14 @@ class Journal:
         forget_after(run.metrics, progress.step)
         self.metrics = run.metrics
         self.board = tf.summary.create_file_writer(str(run.logs))
+        # A terminal gets a live bar; a log file or a notebook, a line now and then.
+        self.live, self.shown = sys.stderr.isatty(), time.perf_counter()
+        delay = 0 if self.live else math.inf
         self.bar = tqdm(
-            total=last_step,
-            initial=progress.step,
-            unit=" steps",
-            smoothing=0.05,
-            # A log file gets a line now and then; a terminal, a live bar.
-            mininterval=0.2 if sys.stderr.isatty() else 30,
-            maxinterval=60,
+            total=last_step, initial=progress.step, unit=" steps", smoothing=0.02, delay=delay
         )
-        self.examples, self.since = 0.0, time.perf_counter()
+        self.examples = 0.0
+        self.since = self.until = time.perf_counter()
         self.unwritten: dict[str, float] | None = None
 
     def __enter__(self) -> Self:
@@ -65,7 +66,8 @@ class Journal:
 
     def validated(self, loss: float, best: bool) -> None:
         note = ", the best so far" if best else ""
-        self.bar.write(f"step {self.progress.step}: validation loss {loss:.4f}{note}", sys.stderr)
+        with self.bar.external_write_mode(sys.stderr) if self.live else nullcontext():
+            report(f"step {self.progress.step}: validation loss {loss:.4f}{note}")
         if self.unwritten is not None:
             self.unwritten["validation_loss"] = loss
 
@@ -83,6 +85,9 @@ class Journal:
                 tf.summary.scalar(name, line[name])
         status = f"loss {line['loss']:.3f}, {line['examples_per_second']:.0f} pairs/s"
         self.bar.set_postfix_str(f"epoch {line['epoch']}, {status}", refresh=False)
+        if not self.live and self.until - self.shown > LOG_SECONDS:
+            self.shown = self.until
+            report(str(self.bar))
 
 
 def forget_after(metrics: Path, step: int) -> None:

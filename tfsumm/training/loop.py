@@ -36,28 +36,33 @@ class Loop:
         self.journal: Journal | None = None
 
     def train(self) -> None:
-        progress, settings = self.progress, self.settings
-        votes = OUT_OF_TIME if progress.is_out_of_time(settings) else 0.0
+        progress = self.progress
+        votes = OUT_OF_TIME * progress.is_out_of_time(self.settings)
         with ExitStack() as stack:
             caught = stack.enter_context(deferred_signals())
             if self.run:
-                self.journal = stack.enter_context(
-                    Journal(self.run, settings, progress, self.last_step)
-                )
+                journal = Journal(self.run, self.settings, progress, self.last_step)
+                self.journal = stack.enter_context(journal)
             batches = iter(self.batches.training(progress.step))
             started = time.perf_counter() - progress.seconds
-            while not (votes or progress.step >= self.last_step or progress.has_stalled(settings)):
-                vote = INTERRUPTED if caught else OUT_OF_TIME * progress.is_out_of_time(settings)
-                votes = self._step(batches, vote, started)
-                self._do_what_is_due()
+            while not self._is_over(votes):
+                late = progress.is_out_of_time(self.settings)
+                votes = self._step(batches, INTERRUPTED if caught else OUT_OF_TIME * late, started)
+                self._do_what_is_due(votes)
             if votes < INTERRUPTED and progress.validated_step < progress.step:
                 self._validate(scheduled=False)
             self._checkpoint()
         if votes >= INTERRUPTED or caught:
             report(f"stopped at step {progress.step}; the same command resumes from there")
-            signal.raise_signal(caught[0] if caught else signal.SIGINT)
-        elif progress.has_stalled(settings):
+            if signal.SIGTERM in caught:
+                signal.raise_signal(signal.SIGTERM)
+            raise KeyboardInterrupt
+        if progress.has_stalled(self.settings):
             report(f"stopped early: no better validation loss since step {progress.watched_step}")
+
+    def _is_over(self, votes: float) -> bool:
+        finished = self.progress.step >= self.last_step or self.progress.has_stalled(self.settings)
+        return finished or votes > 0
 
     def _step(self, batches: object, vote: float, started: float) -> float:
         step, epoch = self.progress.step + 1, self.progress.step // self.batches.per_epoch + 1
@@ -71,10 +76,12 @@ class Loop:
             self.journal.stepped(outcome, epoch, rate)
         return outcome.votes
 
-    def _do_what_is_due(self) -> None:
+    def _do_what_is_due(self, votes: float) -> None:
         step, interval = self.progress.step, self.settings.validation_steps
         if step % self.batches.per_epoch == 0 or (interval and step % interval == 0):
             self._validate(scheduled=True)
+        if self._is_over(votes):
+            return  # the last step is saved once it has been validated
         if step % self.settings.checkpoint_steps == 0:
             self._checkpoint()
         if self.journal:

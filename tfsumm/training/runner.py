@@ -1,5 +1,6 @@
 """Carries out a job: prepare the data, train or resume, export."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -102,9 +103,13 @@ def validation_records(job: Job, corpus: Corpus) -> list[Record]:
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """TensorFlow's own errors for a full disk, full memory and a lost worker, in one line."""
+    """The errors for a full disk, full memory and a lost worker, in one line."""
     try:
         yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise UserError(f"out of disk space ({error}); free some and run this again") from error
     except tf.errors.ResourceExhaustedError as error:
         cause = error.message.strip().splitlines()[-1]
         raise UserError(f"out of disk or memory ({cause}); free some and run this again") from error

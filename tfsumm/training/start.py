@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tfsumm.errors import UserError
 from tfsumm.text.special_tokens import UNKNOWN
 from tfsumm.text.vocabulary import Vocabulary
 from tfsumm.training import cache
@@ -19,10 +20,12 @@ def first_vocabulary(corpus: Corpus, settings: Settings, parent: Trained | None)
     own = corpus.vocabulary(settings.vocabulary_size)
     if parent is None:
         return own
+    if parent.vocabulary.by_characters != own.by_characters:
+        raise UserError("the model to start from reads another language; train without --init-from")
     spellings = dict(zip(parent.vocabulary.keys, parent.vocabulary.spellings, strict=True))
     for key, spelling in zip(own.keys, own.spellings, strict=True):
         spellings.setdefault(key, spelling)
-    return Vocabulary(list(spellings), list(spellings.values()), parent.vocabulary.by_characters)
+    return Vocabulary(list(spellings), list(spellings.values()), own.by_characters)
 
 
 def first_weights(
