@@ -19,6 +19,7 @@ ORDINARY = list(range(GAP + 1, SIZE))
 def search(sources, limits, free=ORDINARY, **settings):
     """For each source, its (tokens, score) pairs. `limits` has (beam, least, most) for each."""
     mask = np.isin(np.arange(SIZE), [END, *free]).astype("float32")
+    settings.setdefault("no_stutter", False)
     limits = Limits(*tf.constant(np.array(limits, "int32").T))
     source = tf.ragged.constant(sources).to_tensor()
     beams = headlines(MODEL, source, limits, mask, GsmSettings(architecture="gsm", **settings))
@@ -85,3 +86,10 @@ def test_a_gap_is_never_first_or_doubled():
     (found,) = search([[7]], [(16, 1, 4)], [GAP], no_repeat_ngram=0)
     written = {"".join("_" if t == GAP else "x" for t in tokens[:-1]) for tokens, _ in found}
     assert written == {"x", "xx", "x_", "xxx", "xx_", "x_x", "xxxx", "xxx_", "xx_x", "x_xx", "x_x_"}
+
+
+def test_a_token_is_doubled_only_as_the_source_doubles_it_and_a_pair_never():
+    (found,) = search([[7, 7, 8]], [(16, 4, 4)], [], no_repeat_ngram=0, no_stutter=True)
+    written = {"".join(map(str, tokens[:-1])) for tokens, _ in found}
+    # Nothing may follow 878, so it ends short of the least length.
+    assert written == {"7777", "7778", "7787", "7877", "8777", "8778", "878"}

@@ -32,12 +32,16 @@ class Beams(NamedTuple):
 
 
 def beam_search(
-    step: Step, state: Any, limits: Limits, no_repeat_ngram: int, length_penalty: float
+    step: Step,
+    state: Any,
+    banned: Callable[[tf.Tensor], tf.Tensor],
+    limits: Limits,
+    length_penalty: float,
 ) -> Beams:
     """The finished hypotheses, best first, scored log P / (tokens with END) ** length_penalty.
 
     A hypothesis that ends keeps its beam, so the search narrows and stops when all have ended.
-    `state` has one row for each text.
+    `state` has one row for each text. `banned` gives the ids that may not follow each history.
     """
     batch, width = tf.size(limits.beam_size), tf.reduce_max(limits.beam_size)
     beam = tf.range(width)
@@ -49,9 +53,9 @@ def beam_search(
     def body(length: Any, last: Any, history: Any, totals: Any, ended: Any, state: Any) -> Any:
         probabilities, state = step(last, state)
         end_gain = log_probability(probabilities[:, :, END : END + 1])
-        banned = tf.concat([ends, repeats(history, no_repeat_ngram)], 2)
-        probabilities = add_at(probabilities, banned, tf.fill(tf.shape(banned), BAN))
-        best, tokens = top_k(probabilities, width)
+        left_out = tf.concat([ends, banned(history)], 2)
+        probabilities = add_at(probabilities, left_out, tf.fill(tf.shape(left_out), BAN))
+        best, tokens = tf.math.top_k(probabilities, width)
 
         may_go_on = (best > 0) & (length < limits.max_length)[:, None, None]
         may_end = (length >= limits.min_length)[:, None, None] | ~may_go_on[:, :, :1]
@@ -102,19 +106,3 @@ def beam_search(
     scores, order = tf.math.top_k(totals / tf.maximum(lengths, 1) ** length_penalty, width)
     tokens = tf.gather(history, order, batch_dims=1)
     return Beams(tf.where(scores[:, :, None] > IMPOSSIBLE, tokens, PAD), scores)
-
-
-def repeats(history: tf.Tensor, size: int) -> tf.Tensor:
-    """The next tokens that would repeat an n-gram, among PADs: [batch, beams, n]."""
-    if not size:
-        return history[:, :, :0]
-    history = tf.pad(history, [[0, 0], [0, 0], [size, 0]], constant_values=START)
-    followers = history[:, :, size - 1 :]
-    for back in range(1, size):
-        recent = history[:, :, -back, None]
-        followers = tf.where(history[:, :, size - 1 - back : -back] == recent, followers, PAD)
-    return followers
-
-
-def top_k(probabilities: tf.Tensor, count: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
-    return tf.math.top_k(probabilities, count)

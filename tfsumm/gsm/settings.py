@@ -21,6 +21,7 @@ class GsmSettings(Settings):
         "by_characters": True,
         "beam_size": 10,
         "no_repeat_ngram": 0,
+        "no_stutter": False,
         "copy_numbers": False,
     }
     STRUCTURE = (*Settings.STRUCTURE, "scaled_match", "by_characters")
@@ -40,6 +41,7 @@ class GsmSettings(Settings):
     min_length: Count = 1
     length_penalty: Amount = 1.0
     no_repeat_ngram: Count = 3
+    no_stutter: bool = True
     copy_numbers: bool = True
 
     @model_validator(mode="after")

@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tfsumm.gsm.beam_search import BAN, IMPOSSIBLE, Beams, Limits, beam_search
+from tfsumm.gsm.beam_search import IMPOSSIBLE, Beams, Limits, beam_search
+from tfsumm.gsm.constraints import Constraints, freely_written
 from tfsumm.gsm.model import GSM
 from tfsumm.gsm.settings import GsmSettings
 from tfsumm.gsm.source import extended, window_lengths
 from tfsumm.inference.rows import OPTION, TEXT, in_groups, is_ok, mark, pad_rows, told_apart
-from tfsumm.layers.indexing import add_at
 from tfsumm.summarizer import MAX_BEAM, MAX_SUMMARY_TOKENS, Status
 from tfsumm.text.screening import screen
-from tfsumm.text.special_tokens import GAP, PAD, START, UNKNOWN
 from tfsumm.text.tokens import tokenize_as_written
 from tfsumm.text.vocabulary import Lookup, Vocabulary
 from tfsumm.text.writing import write
@@ -73,15 +72,6 @@ def abstractive_signatures(model: GSM, vocabulary: Vocabulary, settings: GsmSett
     return Signatures({"beam_search": beam_search_signature}, "beam_search", defaults, lookup)
 
 
-def freely_written(vocabulary: Vocabulary, copy_numbers: bool) -> np.ndarray:
-    """1 for each token that may be written though the source lacks it. A made-up figure is a
-    wrong result, so with `copy_numbers` no token with a digit is."""
-    has_digit = np.array([any(map(str.isdigit, key)) for key in vocabulary.keys])
-    free = ~(has_digit & copy_numbers)
-    free[[PAD, UNKNOWN, START]] = False
-    return free.astype(np.float32)
-
-
 def search_in_groups(
     model: GSM,
     source: tf.Tensor,
@@ -114,15 +104,10 @@ def headlines(
 ) -> Beams:
     """source: [batch, time] extended ids."""
     memory, first_state = model.encode(source)
-    batch, time = tf.shape(source)[0], tf.shape(source)[1]
-    allowed = tf.tile(tf.pad(free, [[0, time]])[None], [batch, 1])
-    allowed = tf.minimum(add_at(allowed, source, tf.cast(source != PAD, tf.float32)), 1)[:, None]
+    constraints = Constraints(source, free, settings)
 
     def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
         reading, state = model.decoder.step(model.embed(last), state, memory)
-        probabilities = model.decoder.predict(reading, source).of_all() * allowed
-        # A gap stands between two things: never first, never twice.
-        no_gap = tf.where((last == START) | (last == GAP), BAN, 0.0)[:, :, None]
-        return add_at(probabilities, tf.constant([GAP]), no_gap), state
+        return model.decoder.predict(reading, source).of_all() * constraints.allowed, state
 
-    return beam_search(step, first_state, limits, settings.no_repeat_ngram, settings.length_penalty)
+    return beam_search(step, first_state, constraints.banned, limits, settings.length_penalty)
