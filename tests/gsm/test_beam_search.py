@@ -6,8 +6,8 @@ import tensorflow as tf
 
 from tests.equations import randomize
 from tfsumm.gsm.beam_search import Limits
+from tfsumm.gsm.constraints import Rules
 from tfsumm.gsm.model import GSM
-from tfsumm.gsm.settings import GsmSettings
 from tfsumm.gsm.signatures import headlines
 from tfsumm.text.special_tokens import END, GAP, PAD
 
@@ -16,13 +16,12 @@ MODEL = randomize(GSM(SIZE, 4, 6), spread=1.0)
 ORDINARY = list(range(GAP + 1, SIZE))
 
 
-def search(sources, limits, free=ORDINARY, **settings):
+def search(sources, limits, free=ORDINARY, length_penalty=1.0, **rules):
     """For each source, its (tokens, score) pairs. `limits` has (beam, least, most) for each."""
     mask = np.isin(np.arange(SIZE), [END, *free]).astype("float32")
-    settings.setdefault("no_stutter", False)
     limits = Limits(*tf.constant(np.array(limits, "int32").T))
     source = tf.ragged.constant(sources).to_tensor()
-    beams = headlines(MODEL, source, limits, mask, GsmSettings(architecture="gsm", **settings))
+    beams = headlines(MODEL, source, limits, Rules(mask, **rules), length_penalty)
     return [
         [(tuple(t[t != PAD]), score) for t, score in zip(*row, strict=True) if score > -np.inf]
         for row in zip(beams.tokens.numpy(), beams.scores.numpy(), strict=True)
@@ -93,3 +92,10 @@ def test_a_token_is_doubled_only_as_the_source_doubles_it_and_a_pair_never():
     written = {"".join(map(str, tokens[:-1])) for tokens, _ in found}
     # Nothing may follow 878, so it ends short of the least length.
     assert written == {"7777", "7778", "7787", "7877", "8777", "8778", "878"}
+
+
+def test_brackets_and_quotes_are_closed_before_the_end():
+    (found,) = search([[7, 8, 9]], [(16, 1, 3)], [], brackets=((7, 8), (9, 9)))
+    written = ["".join('()"'[token - 7] for token in tokens[:-1]) for tokens, _ in found]
+    assert {text for text in written if len(text) < 3} == {"()", '""'}
+    assert not any("((" in text or text.startswith((")", '")')) for text in written)

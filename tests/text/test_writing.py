@@ -56,3 +56,7 @@ def test_gaps_only_between_chinese_clauses():
         "nogapshere",
         "",
     ]
+
+
+def test_a_pair_of_quotes_is_of_one_kind():
+    assert rewrite('称"销量"涨', '他称“销售好，数量"涨') == "称“销量”涨"

@@ -53,12 +53,15 @@ def beam_search(
     def body(length: Any, last: Any, history: Any, totals: Any, ended: Any, state: Any) -> Any:
         probabilities, state = step(last, state)
         end_gain = log_probability(probabilities[:, :, END : END + 1])
-        left_out = tf.concat([ends, banned(history)], 2)
+        forbidden = banned(history)
+        left_out = tf.concat([ends, forbidden], 2)
         probabilities = add_at(probabilities, left_out, tf.fill(tf.shape(left_out), BAN))
         best, tokens = tf.math.top_k(probabilities, width)
 
         may_go_on = (best > 0) & (length < limits.max_length)[:, None, None]
-        may_end = (length >= limits.min_length)[:, None, None] | ~may_go_on[:, :, :1]
+        may_end = (length >= limits.min_length)[:, None, None]
+        may_end &= tf.reduce_all(forbidden != END, 2, keepdims=True)
+        may_end |= ~may_go_on[:, :, :1]  # so that every text gets a summary
         gains = tf.concat([log_probability(best), end_gain], 2)
         gains = tf.where(tf.concat([may_go_on, may_end], 2), gains, IMPOSSIBLE)
         # A hypothesis that has ended has one candidate: itself, ahead of all others.

@@ -22,6 +22,7 @@ class GsmSettings(Settings):
         "beam_size": 10,
         "no_repeat_ngram": 0,
         "no_stutter": False,
+        "close_brackets": False,
         "copy_numbers": False,
     }
     STRUCTURE = (*Settings.STRUCTURE, "scaled_match", "by_characters")
@@ -42,6 +43,7 @@ class GsmSettings(Settings):
     length_penalty: Amount = 1.0
     no_repeat_ngram: Count = 3
     no_stutter: bool = True
+    close_brackets: bool = True
     copy_numbers: bool = True
 
     @model_validator(mode="after")

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
 from tfsumm.gsm.beam_search import IMPOSSIBLE, Beams, Limits, beam_search
-from tfsumm.gsm.constraints import Constraints, freely_written
+from tfsumm.gsm.constraints import Constraints, Rules
 from tfsumm.gsm.model import GSM
 from tfsumm.gsm.settings import GsmSettings
 from tfsumm.gsm.source import extended, window_lengths
@@ -26,7 +25,7 @@ UNUSED_SCORE = -1e9
 
 def abstractive_signatures(model: GSM, vocabulary: Vocabulary, settings: GsmSettings) -> Signatures:
     lookup = Lookup(vocabulary)
-    free = freely_written(vocabulary, settings.copy_numbers)
+    rules = Rules.of(vocabulary, settings)
 
     @tf.function(input_signature=[TEXT, OPTION, OPTION, OPTION], autograph=False)
     def search(
@@ -49,7 +48,7 @@ def abstractive_signatures(model: GSM, vocabulary: Vocabulary, settings: GsmSett
         source = extended(source, source < len(vocabulary), len(vocabulary))
 
         limits = Limits(beam_size, tf.maximum(min_length, 1), max_length)
-        beams = search_in_groups(model, source, lengths, limits, free, settings)
+        beams = search_in_groups(model, source, lengths, limits, rules, settings.length_penalty)
         written, spaced = (
             pad_rows(part.values, *layout) for part in (tokens.written, tokens.spaced)
         )
@@ -77,8 +76,8 @@ def search_in_groups(
     source: tf.Tensor,
     lengths: tf.Tensor,
     limits: Limits,
-    free: np.ndarray,
-    settings: GsmSettings,
+    rules: Rules,
+    length_penalty: float,
 ) -> Beams:
     """Searches the rows that have a length. The others' beams are all unused."""
     width, steps = (
@@ -89,7 +88,7 @@ def search_in_groups(
     def group(rows: tf.Tensor) -> list[tf.Tensor]:
         own_source = tf.gather(source, rows)[:, : lengths[rows[0]]]
         own_limits = Limits(*(tf.gather(limit, rows) for limit in limits))
-        tokens, scores = headlines(model, own_source, own_limits, free, settings)
+        tokens, scores = headlines(model, own_source, own_limits, rules, length_penalty)
         tokens = tokens[:, :, :steps]
         missing = [[0, 0], [0, width - tf.shape(tokens)[1]], [0, steps - tf.shape(tokens)[2]]]
         return [tf.pad(tokens, missing), tf.pad(scores, missing[:2], constant_values=IMPOSSIBLE)]
@@ -100,14 +99,14 @@ def search_in_groups(
 
 
 def headlines(
-    model: GSM, source: tf.Tensor, limits: Limits, free: np.ndarray, settings: GsmSettings
+    model: GSM, source: tf.Tensor, limits: Limits, rules: Rules, length_penalty: float
 ) -> Beams:
     """source: [batch, time] extended ids."""
     memory, first_state = model.encode(source)
-    constraints = Constraints(source, free, settings)
+    constraints = Constraints(source, rules)
 
     def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
         reading, state = model.decoder.step(model.embed(last), state, memory)
         return model.decoder.predict(reading, source).of_all() * constraints.allowed, state
 
-    return beam_search(step, first_state, constraints.banned, limits, settings.length_penalty)
+    return beam_search(step, first_state, constraints.banned, limits, length_penalty)

@@ -153,7 +153,8 @@ def _turn_quotes(tokens: tf.Tensor, in_context: tf.Tensor) -> tuple[tf.Tensor, t
     double = matches(tokens, '["“”]')
     opens = tf.bitwise.bitwise_and(tf.cumsum(tf.cast(double, tf.int32), 2), 1) > 0
     facing = tf.where(double, tf.where(opens, "“", "”"), tokens)
-    tokens = tf.where(tf.equal(tokens, '"'), tokens, facing)
+    has_curly = tf.reduce_any(double & tf.not_equal(tokens, '"'), 2, keepdims=True)
+    tokens = tf.where(has_curly, facing, tokens)
     # Counted from the end, since a single quote without a partner is an apostrophe.
     single = matches(tokens, "['‘’]")
     closes = tf.bitwise.bitwise_and(tf.cumsum(tf.cast(single, tf.int32), 2, reverse=True), 1) > 0
