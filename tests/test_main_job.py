@@ -153,6 +153,8 @@ def test_options_out_of_range_are_refused_row_by_row(picker, writer):
     assert reply["status"].tolist() == [b"bad_option"] * 7 + [b"ok"]
     assert (reply["summaries"] != b"").tolist() == [[False, False]] * 7 + [[True, True]]
     assert np.isfinite(reply["scores"]).all()
+    with pytest.raises(UserError, match="cannot summarize a dict"):
+        picker.summarize({"text": "A record, not a text."})
     with pytest.raises(UserError, match="no option beam"):
         picker.summarize("text", beam=2)
 

@@ -37,7 +37,10 @@ def run(command: Callable[[list[str]], int], arguments: list[str] | None = None)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
     except (UserError, OSError) as error:
-        report(f"tfsumm: {' '.join(str(error).splitlines())}")
+        message = str(error)
+        if isinstance(error, (FileNotFoundError, NotADirectoryError, IsADirectoryError)):
+            message = f"{error.filename}: {str(error.strerror).lower()}; check the path"
+        report(f"tfsumm: {' '.join(message.splitlines())}")
         code = 2
     except KeyboardInterrupt:
         code = 130

@@ -16,6 +16,7 @@ from tfsumm.corpus.reading import files_of, read_records
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
 from tfsumm.evaluation.predictions import matching_predictions, mostly_paragraphs
+from tfsumm.files import user_path
 from tfsumm.summarize import MODEL_OPTIONS, check_options, flag, json_line
 
 if TYPE_CHECKING:
@@ -62,7 +63,8 @@ def output_files(folder: AnyPath | None, models: list[AnyPath], inputs: list[Pat
     """FOLDER/NAME.jsonl for each model, none of them an input."""
     if folder is None:
         return []
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    folder = user_path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     outputs: list[Path] = []
     for number, model in enumerate(models, 1):
         name = re.sub(r"\W+", "-", str(model))[-60:].strip("-") or "model"

@@ -4,20 +4,21 @@ from os import PathLike
 from pathlib import Path
 
 from tfsumm import cli, runtime
+from tfsumm.files import user_path
 
 
 def export(run: str | PathLike[str], folder: str | PathLike[str]) -> Path:
     """Returns the new version's folder."""
     from tfsumm.training.run_folder import RunFolder
 
-    trained = RunFolder(Path(run)).trained()
+    trained = RunFolder(user_path(run)).trained()
     runtime.start()
 
     from tfsumm.inference.saved_model import publish
     from tfsumm.training.runner import plain_errors
 
     with plain_errors():
-        return publish(trained, Path(folder))
+        return publish(trained, user_path(folder))
 
 
 def main(arguments: list[str]) -> int:

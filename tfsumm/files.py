@@ -1,10 +1,15 @@
-"""Writing a file or a folder so that a crash leaves the old one or the new one, never a part."""
+"""Users' paths, and writing so that a crash leaves the old file or the new one, never a part."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """No shell has expanded a `~` that was given in Python or in a settings file."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's own raises on ~name.csv)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What every model looks like to its caller, whether it is local, remote or a baseline."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from numbers import Integral
@@ -62,6 +62,13 @@ class Summarizer(ABC):
                 raise UserError(f"{name} is {value!r}; give a whole number that fits in 32 bits")
         if isinstance(texts, Text):
             return self.summarize_encoded([as_utf8(texts)], given)[0]
+        # Iterating over a record or a table would summarize the names of its columns.
+        if (
+            isinstance(texts, Mapping)
+            or hasattr(texts, "columns")
+            or not isinstance(texts, Iterable)
+        ):
+            raise UserError(f"cannot summarize a {type(texts).__name__}; give a text or a list")
         return self.summarize_encoded([as_utf8(text) for text in texts], given)
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """Trains a model on pairs of text and summary, scores it and exports it. Run again, it resumes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,6 +11,7 @@ from tfsumm.corpus import options as corpus_options
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
 from tfsumm.corpus.paths import AnyPath, Paths, as_paths
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 
 if TYPE_CHECKING:
     from tfsumm.evaluation.scores import Row
@@ -26,7 +28,7 @@ def train(
     architecture: str,
     train: Paths,
     out: AnyPath,
-    valid: Paths = (),
+    valid: Paths | None = None,
     *,
     config: AnyPath | None = None,
     init_from: AnyPath | None = None,
@@ -39,16 +41,19 @@ def train(
     from tfsumm.training.run_folder import RunFolder
     from tfsumm.training.settings import read_toml
 
-    given = (read_toml(Path(config)) if config else {}) | settings
+    if misplaced := settings.keys() & vars(reading).keys():
+        raise UserError(f"give {min(misplaced)} as reading=ReadOptions({min(misplaced)}=...)")
+    given = (read_toml(user_path(config)) if config else {}) | settings
     if given.setdefault("architecture", architecture) != architecture:
         raise UserError(f"{config} is for {given['architecture']}; train that, or use another file")
-    parent = Path(init_from) if init_from else None
-    job = Job(as_paths(train), as_paths(valid), reading, RunFolder(Path(out)), parent)
+    parent = user_path(init_from) if init_from else None
+    job = Job(as_paths(train), as_paths(valid or ()), reading, RunFolder(user_path(out)), parent)
     resolved = job.settings(given)
     job.check_files()
     chief = is_chief()
     with job.run.claimed() if chief else nullcontext():
         job.require_same_origin()
+        job.announce_columns()
 
         from tfsumm.evaluation.systems import score_models
         from tfsumm.training import runner
@@ -59,7 +64,11 @@ def train(
                 return None
             export = runner.export_run(job.run)
     cli.report(f"exported {export}; scoring it on the validation set")
-    return Result(export, score_models([export, "lead"], runner.validation_records(job, corpus)))
+    scores = score_models([export, "lead"], runner.validation_records(job, corpus))
+    refusals = Counter(summary.status for _, summary in scores[0].results if not summary.text)
+    for status, count in refusals.items():
+        cli.report(f"{count:,} validation texts got no summary and score 0: {status}")
+    return Result(export, scores)
 
 
 def show(result: Result | None) -> None:
@@ -95,7 +104,7 @@ def main(arguments: list[str]) -> int:
             parser.error(f"name the architecture first: {' or '.join(architectures.PACKAGES)}")
         from tfsumm.training.demo import demo_jobs
 
-        for job in demo_jobs(Path(given.out or "runs/demo")):
+        for job in demo_jobs(user_path(given.out or "runs/demo")):
             show(train(**job | settings))
         return 0
     if not given.train or not given.out:

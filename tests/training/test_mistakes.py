@@ -25,6 +25,8 @@ def in_a_folder_with_pairs(tmp_path, monkeypatch):
     ("flags", "message"),
     [
         ("--set hiden_size=3", "unknown setting 'hiden_size'; did you mean hidden_size"),
+        ("--set lr=1", "did you mean learning_rate"),
+        ("--init-from x --set embeddings=pairs.jsonl", "brings its own word vectors"),
         ("--set epochs=many", "epochs=many: Input should be a valid integer"),
         ("--set dropout=1", "dropout=1: Input should be less than 1"),
         ("--set learning_rate=nan", "learning_rate=nan"),
@@ -70,7 +72,7 @@ def test_two_processes_cannot_write_one_run():
         ({"hidden_size": 16}, "hidden_size=4, which cannot change to 16"),
         ({"preset": "paper"}, "preset=small"),
         ({"train": "pairs.jsonl"}, "other data"),
-        ({"init_from": STORED / "summarunner"}, "another --init-from"),
+        ({"init_from": STORED / "summarunner"}, "did not start from"),
     ],
 )
 def test_resuming_with_another_setting_or_other_data_is_refused(changes, message):

@@ -33,7 +33,9 @@ def test_a_stored_export_and_a_new_one_of_its_run_answer_as_they_did(name, tmp_p
 @both
 def test_a_stored_run_resumes(name, tmp_path):
     run = shutil.copytree(STORED / name, tmp_path / name)
-    result = train(name, STORED / "pairs.jsonl", run, max_steps=42)
+    result = train(
+        name, shutil.copy(STORED / "pairs.jsonl", tmp_path / "new.name.jsonl"), run, max_steps=42
+    )
     assert result.export == run / "saved_model/2"
     assert [line["step"] for line in metrics(run)][-3:] == [40, 41, 42]
     assert train(name, STORED / "pairs.jsonl", run, max_steps=42).export == result.export
@@ -57,6 +59,18 @@ def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(name, sourc
     for key, old in parent.weights.items():
         corner = checkpoint(tmp_path / "run")[0][key][tuple(map(slice, old.shape))]
         np.testing.assert_allclose(corner, old, atol=1e-5)
+
+
+def test_fine_tuning_that_only_does_harm_exports_the_weights_that_it_started_from(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    harmful = {"max_steps": 3, "learning_rate": 50, "warmup_steps": 0}
+    train(
+        "summarunner", STORED / "pairs.jsonl", "~/run", init_from=STORED / "summarunner", **harmful
+    )
+    assert checkpoint(tmp_path / "run", "best")[1]["step"] == 0
+    assert summaries("~/run") == summaries(STORED / "summarunner")
 
 
 def test_fine_tuning_cannot_change_the_models_shape(tmp_path):

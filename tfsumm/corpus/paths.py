@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfsumm.corpus.decoding import STANDARD_INPUT
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 
 AnyPath = str | os.PathLike[str]
 Paths = AnyPath | Iterable[AnyPath]
@@ -47,7 +48,9 @@ def corpus_files(paths: Paths) -> list[Path]:
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    return [
+        user_path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
 
 
 def expand(path: Path) -> list[Path]:

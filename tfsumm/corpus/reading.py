@@ -12,27 +12,30 @@ from tfsumm.corpus.options import DEFAULTS, ReadOptions
 from tfsumm.corpus.paths import AnyPath, Paths, corpus_files, expand, files_of
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 
 __all__ = ["files_of", "read_predictions", "read_records"]
 
 
 def read_records(
-    paths: Paths, options: ReadOptions = DEFAULTS, need_summary: bool = True
+    paths: Paths, options: ReadOptions = DEFAULTS, need_summary: bool = True, quiet: bool = False
 ) -> Iterator[Record]:
     """Every record of the files and folders, in order, those with an empty side included."""
-    return read(corpus_files(paths), options, Need.PAIRS if need_summary else Need.TEXTS)
+    return read(corpus_files(paths), options, Need.PAIRS if need_summary else Need.TEXTS, quiet)
 
 
 def read_predictions(path: AnyPath, options: ReadOptions = DEFAULTS) -> Iterator[Record]:
     """A system's output, as a table or one a line. Each record's `summary` is a prediction."""
-    return read(expand(Path(path)), options, Need.PREDICTIONS)
+    return read(expand(user_path(path)), options, Need.PREDICTIONS)
 
 
-def read(files: list[Path], options: ReadOptions, need: Need) -> Iterator[Record]:
+def read(
+    files: list[Path], options: ReadOptions, need: Need, quiet: bool = False
+) -> Iterator[Record]:
     number = bare_documents = 0
     for file in files:
         with open_table(file, options, need) as table:
-            if table.note:
+            if table.note and not quiet:
                 cli.report(f"{name_of(file)}: {table.note}")
             before = number
             for row in table.rows:

@@ -15,7 +15,7 @@ from typing import IO, Any
 from tfsumm.corpus.paths import AnyPath
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
-from tfsumm.files import written_atomically
+from tfsumm.files import user_path, written_atomically
 from tfsumm.summarizer import Summary
 
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".jsonl": None, ".ndjson": None, ".json": None}
@@ -25,7 +25,7 @@ NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
 
 def check_output(output: AnyPath, inputs: Sequence[Path]) -> None:
     """Refuses now what would otherwise fail after all the work."""
-    path = Path(output)
+    path = user_path(output)
     if path.suffix.lower() not in SEPARATORS:
         raise UserError(f"{path}: unknown format; end --output in .csv, .tsv or .jsonl")
     if path.exists() and not path.is_file():
@@ -38,8 +38,8 @@ def check_output(output: AnyPath, inputs: Sequence[Path]) -> None:
 
 
 def write_results(output: AnyPath, results: Iterable[tuple[Record, Summary]]) -> None:
-    separator = SEPARATORS[Path(output).suffix.lower()]
-    path = Path(output).resolve()
+    separator = SEPARATORS[user_path(output).suffix.lower()]
+    path = user_path(output).resolve()
     # The last record may bring a new column, so the rows wait on disk until all are known.
     with tempfile.TemporaryFile("w+", encoding="ascii", dir=path.parent) as waiting:
         columns: dict[str, Any] = {}

@@ -30,7 +30,7 @@ class Rules(NamedTuple):
         free[[PAD, UNKNOWN, START]] = False
         ids = {key: number for number, key in enumerate(vocabulary.keys)}
         pairs = BRACKETS if settings.close_brackets else ()
-        brackets = tuple((ids[a], ids[b]) for a, b in pairs if a in ids and b in ids)
+        brackets = tuple((ids[a], ids[b]) for a, b in map(tuple, pairs) if a in ids and b in ids)
         return cls(free.astype(np.float32), settings.no_repeat_ngram, settings.no_stutter, brackets)
 
 

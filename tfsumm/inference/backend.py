@@ -1,6 +1,6 @@
 """The part of TF Serving's contract that a local SavedModel and a remote one both meet."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -18,3 +18,8 @@ class Backend(Protocol):
     def predict(self, signature: str, inputs: Columns) -> Columns: ...
 
     def close(self) -> None: ...
+
+
+def best_summaries(outputs: dict[str, Any]) -> Any:
+    """One summary a row, from the outputs of `extract` or `beam_search`."""
+    return outputs["summary"] if "summary" in outputs else outputs["summaries"][:, 0]

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from tfsumm.errors import UserError
-from tfsumm.inference.versions import RUN_EXPORTS, versions
+from tfsumm.files import user_path
+from tfsumm.inference.versions import RUN_EXPORTS, version_folders
 
 Catalog = dict[str, dict[int, Path]]
 """Each model's version folders, by name and number."""
@@ -13,7 +14,7 @@ Catalog = dict[str, dict[int, Path]]
 def find_models(folder: str | os.PathLike[str]) -> Catalog:
     """`folder` is a version, a model, a run, or a folder of models and runs."""
     # Not `resolve`: a link such as `latest` is served under its own name.
-    root = Path(os.path.normpath(Path(folder).expanduser().absolute()))
+    root = Path(os.path.normpath(user_path(folder).absolute()))
     if (root / "saved_model.pb").is_file():
         if root.name.isascii() and root.name.isdigit():
             return {model_name(root.parent): {int(root.name): root}}
@@ -25,13 +26,6 @@ def find_models(folder: str | os.PathLike[str]) -> Catalog:
         return catalog
     cause = "holds no exported model" if root.is_dir() else "is not a folder"
     raise UserError(f"{folder} {cause}; give a finished run, or a folder of NAME/VERSION models")
-
-
-def version_folders(model: Path) -> dict[int, Path]:
-    for parent in (model / RUN_EXPORTS, model):
-        if numbers := versions(parent):
-            return {number: parent / str(number) for number in numbers}
-    return {}
 
 
 def model_name(model: Path) -> str:

@@ -11,6 +11,7 @@ from filelock import FileLock
 
 from tfsumm import architectures
 from tfsumm.files import written_atomically
+from tfsumm.inference.backend import best_summaries
 from tfsumm.inference.rows import OPTION, TEXT
 from tfsumm.inference.versions import (
     DESCRIPTION,
@@ -79,8 +80,7 @@ def with_defaults(signatures: Signatures) -> Callable[[tf.Tensor], Tensors]:
     def serving_default(text: tf.Tensor) -> Tensors:
         options = {name: tf.fill(tf.shape(text), n) for name, n in signatures.defaults.items()}
         outputs = signatures.functions[signatures.main](text, **options)
-        best = outputs["summary"] if "summary" in outputs else outputs["summaries"][:, 0]
-        return {"summary": best, "status": outputs["status"]}
+        return {"summary": best_summaries(outputs), "status": outputs["status"]}
 
     return serving_default
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from tfsumm.inference.backend import Backend
+from tfsumm.inference.backend import Backend, best_summaries
 from tfsumm.inference.versions import parse_description
 from tfsumm.summarizer import MAX_TEXT_BYTES, Status, Summarizer, Summary
 
@@ -43,10 +43,11 @@ class ServedModel(Summarizer):
             columns = {name: np.full(len(rows), value, np.int32) for name, value in inputs.items()}
             columns["text"] = np.array([texts[row] for row in rows], object)
             reply = self.backend.predict(self.description["signature"], columns)
-            best = reply["summary"] if "summary" in reply else reply["summaries"][:, 0]
             return [
                 (row, Summary(text.decode(), Status(status.decode())))
-                for row, text, status in zip(rows, best, reply["status"], strict=True)
+                for row, text, status in zip(
+                    rows, best_summaries(reply), reply["status"], strict=True
+                )
             ]
 
         requests = list(cut_into_requests(texts, self.backend.concurrency))

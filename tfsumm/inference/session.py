@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import tensorflow as tf
-import tensorflow_text  # noqa: F401  (registers its ops)
+import tensorflow_text  # noqa: F401  (TF Serving has its ops too)
 from google.protobuf.message import DecodeError
 
 from tfsumm import runtime
@@ -12,14 +12,12 @@ from tfsumm.inference.backend import Columns
 
 
 class Session:
-    """A `Backend` over one version folder. Each call runs on its caller's thread, on the CPU."""
+    """A `Backend` over one version folder. It runs on the CPU, one thread an op."""
 
     def __init__(self, folder: Path) -> None:
         runtime.start()
         self.name, self.concurrency = str(folder), runtime.core_count()
-        config = tf.compat.v1.ConfigProto(
-            device_count={"GPU": 0}, intra_op_parallelism_threads=1, inter_op_parallelism_threads=-1
-        )
+        config = tf.compat.v1.ConfigProto(device_count={"GPU": 0}, intra_op_parallelism_threads=1)
         self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
         try:
             with self._session.graph.as_default():

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 
 EXPORT_FORMAT = 1
 RUN_EXPORTS = "saved_model"
@@ -19,19 +20,22 @@ def numbered(folder: Path) -> list[int]:
     return sorted(int(name) for name in names if name.isascii() and name.isdigit())
 
 
-def versions(folder: str | PathLike[str]) -> list[int]:
-    """The versions in a model folder, rising."""
-    return [n for n in numbered(Path(folder)) if Path(folder, str(n), "saved_model.pb").is_file()]
+def version_folders(model: Path) -> dict[int, Path]:
+    """The versions of a run or a model folder, by rising number."""
+    for parent in (model / RUN_EXPORTS, model):
+        folders = {number: parent / str(number) for number in numbered(parent)}
+        if found := {n: path for n, path in folders.items() if (path / "saved_model.pb").is_file()}:
+            return found
+    return {}
 
 
 def find_version(model: str | PathLike[str]) -> Path:
     """The SavedModel that a run folder, a model folder or a version folder stands for."""
-    folder = Path(model).expanduser()
+    folder = user_path(model)
     if (folder / "saved_model.pb").is_file():
         return folder
-    for parent in (folder / RUN_EXPORTS, folder):
-        if found := versions(parent):
-            return parent / str(found[-1])
+    if found := version_folders(folder):
+        return found[max(found)]
     if (folder / "config.toml").is_file():
         raise UserError(f"the run {model} has no export yet; run its train command again")
     raise UserError(

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from tfsumm.training.settings import Count, Positive, Rate, Settings, VocabularySize
+from tfsumm.training.settings import Count, Positive, Rate, Settings, Source, VocabularySize
 
 
 class SummaRuNNerSettings(Settings):
@@ -20,7 +20,7 @@ class SummaRuNNerSettings(Settings):
     embedding_size: Positive = 100
     hidden_size: Positive = 96
     vocabulary_size: VocabularySize = 40_000
-    embeddings: str = "word2vec"
+    embeddings: Source = "word2vec"
     train_embeddings: bool = False
     learning_rate: Rate = 0.002
 

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import tensorflow as tf
 
+from tfsumm.errors import UserError
 from tfsumm.text.characters import HAN, KANA, contains, true_positions
 from tfsumm.text.special_tokens import SPECIAL_TOKENS, UNKNOWN
 
@@ -40,7 +41,10 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        return cls(**json.loads(Path(path).read_text(encoding="utf-8")))
+        try:
+            return cls(**json.loads(Path(path).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{path} is damaged; restore it from a copy") from error
 
 
 class Lookup(tf.Module):

@@ -33,7 +33,7 @@ def code_digest(recipe: object) -> str:
     patterns = ("text/*.py", "corpus/*.py", "evaluation/*.py", "training/preparation.py")
     files = sorted(path for pattern in patterns for path in package.glob(pattern))
     recipe_folder = Path(str(sys.modules[type(recipe).__module__].__file__)).parent
-    return digest(files=[*files, *sorted(recipe_folder.glob("examples.py"))])
+    return digest(files=[*files, *sorted(recipe_folder.glob("*.py"))])
 
 
 def cached(key: str, fill: Callable[[Path], None]) -> Path:

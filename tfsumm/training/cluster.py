@@ -2,15 +2,18 @@
 
 import json
 import os
+import signal
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from tfsumm import runtime
+from tfsumm.cli import report
 from tfsumm.errors import UserError
 from tfsumm.training.cache import digest
 from tfsumm.training.settings import Settings
+from tfsumm.training.signals import signals_handled_by
 
 FEWEST_ROWS = 8
 """Of a batch, for one CPU replica. With fewer, a core spends its time on the update."""
@@ -22,7 +25,7 @@ class Cluster:
         runtime.start(settings.replicas)
         self.has_workers = bool(os.environ.get("TF_CONFIG"))
         if self.has_workers:
-            self.strategy = tf.distribute.MultiWorkerMirroredStrategy()
+            self.strategy = joined_workers()
         else:
             self.strategy = mirrored_strategy(settings)
         self.replicas: int = self.strategy.num_replicas_in_sync
@@ -48,6 +51,13 @@ class Cluster:
         """Workers with different data or settings would train on without a sign of it."""
         if self.has_workers and self.json_from_chief(digest(*facts)) != digest(*facts):
             raise UserError("this worker's data or settings are not the chief's; give all the same")
+
+
+def joined_workers() -> tf.distribute.Strategy:
+    report("waiting for the other workers that TF_CONFIG names; Ctrl-C gives up")
+    # Python's own handler could not run until they had all come.
+    with signals_handled_by(signal.SIG_DFL):
+        return tf.distribute.MultiWorkerMirroredStrategy()
 
 
 def mirrored_strategy(settings: Settings) -> tf.distribute.Strategy:

@@ -42,7 +42,7 @@ class Corpus:
             validating = held_out(self.digests[usable], seed)
         self.train, self.valid = usable[~validating], usable[validating]
         if not len(self.train):
-            raise UserError("too few usable pairs to train on; give at least two different texts")
+            raise UserError(f"{len(usable)} usable pair(s) is too few; give more texts, or --valid")
         if not len(self.valid):
             raise UserError("no validation pair has both a text and a summary; check the columns")
         self.counts = self.count(self.train)

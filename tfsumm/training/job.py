@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +10,17 @@ from typing import Any
 
 from tfsumm import architectures
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
-from tfsumm.corpus.reading import files_of
+from tfsumm.corpus.paths import corpus_files, suffix_of
+from tfsumm.corpus.reading import files_of, read_records
+from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 from tfsumm.inference.versions import find_version, read_description
 from tfsumm.training import cache
 from tfsumm.training.run_folder import RunFolder
 from tfsumm.training.settings import CHANGEABLE, Settings
+
+MOST_ANNOUNCED = 50
 
 
 @dataclass(frozen=True)
@@ -30,9 +35,10 @@ class Job:
     def data_digest(self) -> str:
         """Of the files' contents and how they are read. Files may move; they may not change."""
         train, valid = files_of(self.train), files_of(self.valid)
-        kinds = [path.suffixes[-2:] for path in (*train, *valid)]
+        kinds = [suffix_of(path) for path in (*train, *valid)]
         # Only the options given, so that a release with more options can resume the run.
-        options = {k: v for k, v in asdict(self.options).items() if v != getattr(DEFAULTS, k)}
+        given = asdict(self.options).items() - asdict(DEFAULTS).items()
+        options = {name: value for name, value in given if name != "id_column"}
         return cache.digest(len(train), kinds, options, files=(*train, *valid))
 
     @property
@@ -45,18 +51,20 @@ class Job:
         settings = settings_class.resolve(given)
         if self.run.has_started:
             kept = self.run.settings().model_dump(exclude=set(CHANGEABLE))
-            require_same(kept, settings, {"architecture", "preset", *given}, f"{self.run.path} was")
+            require_same(kept, settings, set(given), self.run.path)
             return settings_class.resolve(kept | dict(given))
+        from_file = settings.embeddings not in ("word2vec", "random")
         if self.init_from:
+            if from_file:
+                raise UserError("--init-from brings its own word vectors; leave embeddings out")
             parent = stored_settings(self.init_from)
             kept = {key: parent.get(key) for key in ("architecture", *settings.STRUCTURE)}
-            require_same(kept, settings, set(given), f"{self.init_from} was")
+            require_same(kept, settings, set(given), self.init_from)
             # Frozen, the new tokens' vectors would never be learned.
             return settings_class.resolve(kept | {"train_embeddings": True} | dict(given))
-        vectors = settings.embeddings
-        if vectors not in ("word2vec", "random") and not Path(vectors).expanduser().is_file():
+        if from_file and not user_path(settings.embeddings).is_file():
             raise UserError(
-                f"no file {vectors}; set embeddings to word2vec, random or a vectors file"
+                f"no file {settings.embeddings}; set embeddings to word2vec, random or a file"
             )
         return settings
 
@@ -66,20 +74,32 @@ class Job:
             if not path.is_file():
                 raise UserError(f"training reads {path} more than once; save it to a file first")
 
+    def announce_columns(self) -> None:
+        """Opens the files, so that the columns taken are shown, or found wanting, at once."""
+        for file in list(dict.fromkeys(corpus_files([*self.train, *self.valid])))[:MOST_ANNOUNCED]:
+            next(read_records(file, self.options), None)
+
+    def records(self, paths: list[Path]) -> Iterator[Record]:
+        return read_records(paths, self.options, quiet=True)
+
     def require_same_origin(self) -> None:
-        if self.run.has_started and (stored := self.run.origin()) != self.origin:
-            what = "other data" if stored["data"] != self.data_digest else "another --init-from"
+        if not self.run.has_started:
+            return
+        run, stored = self.run.path, self.run.origin()
+        if stored["data"] != self.data_digest:
             raise UserError(
-                f"{self.run.path} was trained with {what}; use a new --out "
-                f"(add --init-from {self.run.path} to go on from its weights)"
+                f"{run} was trained on other data, or read it with other options; give the same, "
+                f"or a new --out with --init-from {run} to go on from its weights"
             )
+        if self.init_from and stored["init_from"] != self.init_from.name:
+            raise UserError(f"{run} did not start from {self.init_from}; use a new --out")
 
 
-def require_same(stored: dict[str, Any], settings: Settings, keys: set[str], subject: str) -> None:
+def require_same(stored: dict[str, Any], settings: Settings, keys: set[str], model: Path) -> None:
     for key, value in stored.items():
         if key in keys and getattr(settings, key) != value:
             raise UserError(
-                f"{subject} trained with {key}={value}, which cannot change to "
+                f"{model} was trained with {key}={value}, which cannot change to "
                 f"{getattr(settings, key)}; keep it, or train afresh with a new --out"
             )
 

@@ -34,7 +34,11 @@ class Journal:
         self.live, self.shown = sys.stderr.isatty(), time.perf_counter()
         delay = 0 if self.live else math.inf
         self.bar = tqdm(
-            total=last_step, initial=progress.step, unit=" steps", smoothing=0.02, delay=delay
+            total=max(last_step, progress.step),
+            initial=progress.step,
+            unit=" steps",
+            smoothing=0.02,
+            delay=delay,
         )
         self.examples = 0.0
         self.since = self.until = time.perf_counter()

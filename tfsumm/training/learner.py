@@ -1,10 +1,10 @@
 """One update and one validation pass, spread over the replicas."""
 
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-import keras
 import numpy as np
 import tensorflow as tf
 
@@ -30,8 +30,7 @@ class Learner:
         self, recipe: Recipe, settings: Settings, vocabulary_size: int, cluster: Cluster
     ) -> None:
         self.recipe, self.settings, self.strategy = recipe, settings, cluster.strategy
-        keras.utils.set_random_seed(settings.seed)
-        with self.strategy.scope():
+        with self.strategy.scope(), seeded(settings.seed):
             self.model = recipe.model(vocabulary_size, settings.precision)
             recipe.embedding(self.model).trainable = settings.train_embeddings
             weights = named_weights(self.model)
@@ -55,6 +54,10 @@ class Learner:
 
     def averaged_weights(self) -> Weights:
         return values_of(self.weights | self.optimizer.averages())
+
+    def start_averaging(self) -> None:
+        for name, average in self.optimizer.averages().items():
+            average.assign(self.weights[name].numpy())
 
     def assign(self, values: Weights) -> None:
         for name, value in values.items():
@@ -114,6 +117,17 @@ class Learner:
 
         tf.cond(tf.math.is_finite(norm), apply, lambda: None)
         return tf.stack([total / count, norm, tf.cast(batch_size(batch), tf.float32), votes])
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Keras seeds its initializers from Python's generator, which belongs to the caller."""
+    state = random.getstate()
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(state)
 
 
 def values_of(variables: dict[str, tf.Variable]) -> Weights:

@@ -2,13 +2,12 @@
 
 import math
 import signal
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import numpy as np
 
+from tfsumm import runtime
 from tfsumm.cli import report
 from tfsumm.errors import UserError
 from tfsumm.training.batches import Batches
@@ -17,9 +16,11 @@ from tfsumm.training.learner import Learner, values_of
 from tfsumm.training.optimizer import learning_rate
 from tfsumm.training.progress import Progress
 from tfsumm.training.run_folder import RunFolder, save_checkpoint
+from tfsumm.training.signals import signals_handled_by
 
 # Votes to stop are summed over the replicas, so that all workers stop at the same step.
 OUT_OF_TIME, INTERRUPTED = 1.0, 4096.0
+FLOAT16_OVERFLOWS = 20
 
 
 class Loop:
@@ -34,16 +35,23 @@ class Loop:
         self.last_step = min(self.last_step, settings.max_steps or self.last_step)
         self.validation = batches.validation()
         self.journal: Journal | None = None
+        self.overflows = 0  # steps in a row
 
-    def train(self) -> None:
+    def train(self, validate_first: bool) -> None:
         progress = self.progress
         votes = OUT_OF_TIME * progress.is_out_of_time(self.settings)
+        caught: list[int] = []  # a signal waits, so that the step in hand can end and be saved
         with ExitStack() as stack:
-            caught = stack.enter_context(deferred_signals())
+            stack.enter_context(signals_handled_by(lambda number, _: caught.append(number)))
             if self.run:
                 journal = Journal(self.run, self.settings, progress, self.last_step)
                 self.journal = stack.enter_context(journal)
             batches = iter(self.batches.training(progress.step))
+            runtime.keep_freed_memory()  # again: building a dataset undoes it
+            if validate_first:
+                self._validate(scheduled=False)
+            if self._is_over(votes):
+                report(f"step {progress.step} is already at a limit; raise that to train further")
             started = time.perf_counter() - progress.seconds
             while not self._is_over(votes):
                 late = progress.is_out_of_time(self.settings)
@@ -57,8 +65,10 @@ class Loop:
             if signal.SIGTERM in caught:
                 signal.raise_signal(signal.SIGTERM)
             raise KeyboardInterrupt
-        if progress.has_stalled(self.settings):
-            report(f"stopped early: no better validation loss since step {progress.watched_step}")
+        reason = "stopped early" if progress.has_stalled(self.settings) else "finished"
+        report(
+            f"{reason} at step {progress.step}; the best weights are step {progress.best_step}'s"
+        )
 
     def _is_over(self, votes: float) -> bool:
         finished = self.progress.step >= self.last_step or self.progress.has_stalled(self.settings)
@@ -69,8 +79,9 @@ class Loop:
         rate = learning_rate(self.settings, step, epoch)
         outcome = self.learner.update(batches, step, rate, vote)
         # In float16 a gradient overflows now and then; that update was skipped, and no harm done.
-        may_overflow = self.settings.precision == "mixed_float16"
-        self._require(math.isfinite(outcome.loss + (0 if may_overflow else outcome.gradient_norm)))
+        self.overflows = 0 if math.isfinite(outcome.gradient_norm) else self.overflows + 1
+        allowed = FLOAT16_OVERFLOWS if self.settings.precision == "mixed_float16" else 0
+        self._require(math.isfinite(outcome.loss) and self.overflows <= allowed)
         self.progress.step, self.progress.seconds = step, time.perf_counter() - started
         if self.journal:
             self.journal.stepped(outcome, epoch, rate)
@@ -105,21 +116,8 @@ class Loop:
 
     def _require(self, finite: bool) -> None:
         if not finite:
+            kept = " The last good checkpoint is kept." if self.run and self.run.has_started else ""
             raise UserError(
-                f"the loss stopped being finite after step {self.progress.step}; the last good "
-                "checkpoint is kept. Train a new run with a lower learning_rate"
+                f"the loss stopped being finite after step {self.progress.step}.{kept} "
+                "Train a new run with a lower learning_rate"
             )
-
-
-@contextmanager
-def deferred_signals() -> Iterator[list[int]]:
-    """Collects Ctrl-C and SIGTERM, so that the step in hand can end and be saved."""
-    caught: list[int] = []
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
-    before = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in numbers}
-    try:
-        yield caught
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler or signal.SIG_DFL)

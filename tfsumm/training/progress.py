@@ -17,6 +17,7 @@ class Progress:
     seconds: float = 0.0
     validated_step: int = -1
     best_loss: float | None = None
+    best_step: int = 0
     # Early stopping watches only the scheduled validations, so a stop and resume changes nothing.
     watched_loss: float | None = None
     watched_step: int = 0
@@ -31,7 +32,7 @@ class Progress:
             self.stale_validations += 1
         best = self.best_loss is None or loss < self.best_loss
         if best:
-            self.best_loss = loss
+            self.best_loss, self.best_step = loss, self.step
         return best
 
     def has_stalled(self, settings: Settings) -> bool:

@@ -10,11 +10,10 @@ import tensorflow as tf
 
 from tfsumm import architectures
 from tfsumm.cli import report
-from tfsumm.corpus.reading import read_records
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
 from tfsumm.inference import saved_model
-from tfsumm.inference.versions import find_version, read_description, versions
+from tfsumm.inference.versions import find_version, read_description, version_folders
 from tfsumm.text.vocabulary import Vocabulary
 from tfsumm.training import cache
 from tfsumm.training.batches import Batches
@@ -47,13 +46,15 @@ def fit(job: Job, settings: Settings, run: RunFolder | None) -> Corpus:
     progress = Progress()
     if run:
         progress = restore(learner, run, corpus, vocabulary, parent)
-        run.begin(job.origin, settings, vocabulary)
+        run.begin(run.origin() if resumes else job.origin, settings, vocabulary)
     if cluster.has_workers:
         progress = Progress(**cluster.json_from_chief(asdict(progress)))
         learner.assign({n: cluster.from_chief(v) for n, v in values_of(learner.variables).items()})
     size = sum(weight.shape.num_elements() for weight in learner.weights.values())
     report(f"training {settings.architecture}: {size:,} weights, {cluster.replicas} replica(s)")
-    Loop(learner, Batches(corpus, vocabulary, recipe, settings), progress, run).train()
+    loop = Loop(learner, Batches(corpus, vocabulary, recipe, settings), progress, run)
+    # Fine-tuning has to beat the weights that it starts from.
+    loop.train(validate_first=job.init_from is not None and progress.step == 0)
     return corpus
 
 
@@ -61,7 +62,7 @@ def prepared_corpus(job: Job, settings: Settings) -> Corpus:
     recipe = architectures.recipe(settings)
 
     def fill(folder: Path) -> None:
-        train, valid = (read_records(paths, job.options) for paths in (job.train, job.valid))
+        train, valid = (job.records(paths) for paths in (job.train, job.valid))
         prepare(recipe, train, valid, folder)
 
     key = cache.digest(job.data_digest, recipe.example_settings(), cache.code_digest(recipe))
@@ -73,6 +74,7 @@ def restore(
 ) -> Progress:
     if not run.has_started:
         learner.assign(first_weights(learner, corpus, vocabulary, parent))
+        learner.start_averaging()
         return Progress()
     arrays, progress = load_checkpoint(run.last)
     learner.assign(arrays)
@@ -88,7 +90,7 @@ def read_trained(model: Path) -> Trained:
 def export_run(run: RunFolder) -> Path:
     """The run's newest export, written now unless it has not trained since the last one."""
     trained = run.trained()
-    if versions(run.exports):
+    if version_folders(run.exports):
         newest = find_version(run.exports)
         if read_description(newest)["steps"] == trained.steps:
             return newest
@@ -97,7 +99,7 @@ def export_run(run: RunFolder) -> Path:
 
 def validation_records(job: Job, corpus: Corpus) -> list[Record]:
     wanted = set((corpus.valid - (corpus.training_records if job.valid else 0)).tolist())
-    records = read_records(job.valid or job.train, job.options)
+    records = job.records(job.valid or job.train)
     return [record for number, record in enumerate(records) if number in wanted]
 
 
@@ -111,7 +113,7 @@ def plain_errors() -> Iterator[None]:
             raise
         raise UserError(f"out of disk space ({error}); free some and run this again") from error
     except tf.errors.ResourceExhaustedError as error:
-        cause = error.message.strip().splitlines()[-1]
-        raise UserError(f"out of disk or memory ({cause}); free some and run this again") from error
+        lacking = "memory; lower batch_size, or" if "OOM" in error.message else "disk space;"
+        raise UserError(f"out of {lacking} free some and run this again") from error
     except (tf.errors.UnavailableError, tf.errors.AbortedError) as error:
         raise UserError("lost another worker; start all of them again to resume") from error

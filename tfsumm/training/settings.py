@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from tfsumm.errors import UserError
 
@@ -14,6 +14,8 @@ Positive = Annotated[int, Field(gt=0)]
 Count = Annotated[int, Field(ge=0)]
 Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Source = Annotated[str, BeforeValidator(str)]
+"""A name, or a path."""
 Rate = Annotated[float, Field(gt=0)]
 VocabularySize = Annotated[int, Field(ge=16)]
 
@@ -65,7 +67,7 @@ class Settings(BaseModel):
     embedding_size: Positive
     hidden_size: Positive
     vocabulary_size: VocabularySize
-    embeddings: str = "random"
+    embeddings: Source = "random"
     train_embeddings: bool = True
 
     replicas: Count = 0
@@ -76,14 +78,21 @@ class Settings(BaseModel):
         """The preset that `given` names, with the rest of `given` on top."""
         for key in given:
             if key not in cls.model_fields:
-                nearest = difflib.get_close_matches(key.lower(), cls.model_fields, 1, 0)[0]
-                raise UserError(f"unknown setting {key!r}; did you mean {nearest}?")
+                raise UserError(f"unknown setting {key!r}; did you mean {cls.nearest(key)}?")
         try:
             return cls(**(cls.PAPER if given.get("preset") == "paper" else {}) | dict(given))
         except ValidationError as invalid:
             error = invalid.errors()[0]
             setting = f"setting {error['loc'][0]}={error['input']}: " if error["loc"] else ""
             raise UserError(setting + error["msg"].removeprefix("Value error, ")) from None
+
+    @classmethod
+    def nearest(cls, key: str) -> str:
+        by_initials = {
+            "".join(word[0] for word in name.split("_")): name for name in cls.model_fields
+        }
+        closest = difflib.get_close_matches(key.lower(), cls.model_fields, 1, 0)[0]
+        return by_initials.get(key.lower(), closest)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from tfsumm.errors import UserError
+from tfsumm.files import user_path
 from tfsumm.text.special_tokens import UNKNOWN
 from tfsumm.text.vocabulary import Vocabulary
 from tfsumm.training import cache
@@ -21,7 +22,10 @@ def first_vocabulary(corpus: Corpus, settings: Settings, parent: Trained | None)
     if parent is None:
         return own
     if parent.vocabulary.by_characters != own.by_characters:
-        raise UserError("the model to start from reads another language; train without --init-from")
+        raise UserError(
+            "the model to start from splits text otherwise (by_characters) than this corpus "
+            "needs; train without --init-from"
+        )
     spellings = dict(zip(parent.vocabulary.keys, parent.vocabulary.spellings, strict=True))
     for key, spelling in zip(own.keys, own.spellings, strict=True):
         spellings.setdefault(key, spelling)
@@ -44,7 +48,7 @@ def first_weights(
         return {}
     arguments = (vocabulary, settings.embedding_size, settings.seed)
     if settings.embeddings != "word2vec":
-        return {name: read_vectors(Path(settings.embeddings).expanduser(), *arguments)}
+        return {name: read_vectors(user_path(settings.embeddings), *arguments)}
 
     def fill(folder: Path) -> None:
         np.save(folder / "vectors.npy", train_word2vec(corpus, *arguments))
