@@ -141,8 +141,9 @@ def python_rates(subject: Subject, run: Path) -> tuple[float, float]:
 
 
 def training_rate(run: Path) -> float:
-    """Pairs a second after the first line of metrics, validation and checkpoints included."""
+    """Pairs a second once all is traced, later validations and checkpoints included."""
     lines = [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+    lines = lines[next(n for n, line in enumerate(lines) if "validation_loss" in line) + 1 :]
     spans = [
         (b["step"] - a["step"], b["examples_per_second"]) for a, b in itertools.pairwise(lines)
     ]

@@ -104,7 +104,7 @@ def workers(folder: Path) -> None:
         for each in sockets:
             each.close()
         out = f"{subject.name}-{count}"
-        arguments = subject.train_arguments(folder, out, max_steps=32, embeddings="random")
+        arguments = subject.train_arguments(folder, out, max_steps=40, embeddings="random")
         processes = [
             start(
                 *arguments,

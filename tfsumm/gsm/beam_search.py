@@ -55,7 +55,8 @@ def beam_search(
         end_gain = log_probability(probabilities[:, :, END : END + 1])
         forbidden = banned(history)
         left_out = tf.concat([ends, forbidden], 2)
-        probabilities = add_at(probabilities, left_out, tf.fill(tf.shape(left_out), BAN))
+        with tf.control_dependencies([end_gain]):  # after the last reader, it works in place
+            probabilities = add_at(probabilities, left_out, tf.fill(tf.shape(left_out), BAN))
         best, tokens = tf.math.top_k(probabilities, width)
 
         may_go_on = (best > 0) & (length < limits.max_length)[:, None, None]

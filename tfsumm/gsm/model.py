@@ -1,5 +1,6 @@
 """GSM as a Keras model: a source and a target in, each target token's log-probability out."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -65,15 +66,20 @@ class GSM(keras.Model):
     def build(self, inputs_shape: Any) -> None:
         """The sizes are all given, so the weights already exist."""
 
-    def embed(self, ids: Tensor) -> Tensor:
-        return self.embedding(ops.where(ids < self.vocabulary_size, ids, UNKNOWN))
+    def embedder(self) -> Callable[[Tensor], Tensor]:
+        """Extended ids -> vectors. The table is read here, before any loop: read inside one, its
+        gradient would be a whole table for each step."""
+        table = ops.cast(self.embedding.embeddings, self.compute_dtype)
+        return lambda ids: ops.take(
+            table, ops.where(ids < self.vocabulary_size, ids, UNKNOWN), axis=0
+        )
 
     def encode(
         self, source: Tensor, seed: Tensor | None = None, training: bool = False
     ) -> tuple[Memory, State]:
         """source: [batch, time], padding last -> what the decoder reads, and its first state."""
         draws, present = seeds(seed), ops.not_equal(source, PAD)
-        embedded = dropout(self.embed(source), self.dropout, next(draws))
+        embedded = dropout(self.embedder()(source), self.dropout, next(draws))
         states = self.encoder(embedded, present, seed=next(draws), training=training)
         return self.decoder.start(states, present)
 
@@ -98,6 +104,7 @@ class GSM(keras.Model):
         self, source: Tensor, target: Tensor, memory: Memory, state: State, seed: Tensor | None
     ) -> Reading:
         """Steps the decoder along the target, with scheduled sampling when there is a seed."""
+        embed = self.embedder()
         samples = seed is not None and self.sampling > 0
 
         def own_token(source: Tensor, *reading: Tensor) -> Tensor:
@@ -106,7 +113,7 @@ class GSM(keras.Model):
 
         def step(carried: tuple[Tensor, State], right: Tensor, own: Tensor) -> Any:
             token, state = carried
-            reading, state = self.decoder.step(self.embed(ops.expand_dims(token, 1)), state, memory)
+            reading, state = self.decoder.step(embed(ops.expand_dims(token, 1)), state, memory)
             token = on_rows(own, own_token, [source, *reading], right) if samples else right
             return (token, state), [ops.squeeze(part, 1) for part in reading]
 

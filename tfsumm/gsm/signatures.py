@@ -17,7 +17,7 @@ from tfsumm.text.vocabulary import Lookup, Vocabulary
 from tfsumm.text.writing import write
 from tfsumm.training.recipe import Signatures, Tensors
 
-GROUP_TOKENS = 2048
+GROUP_TOKENS = 1024
 """How many source tokens are searched at once."""
 UNUSED_SCORE = -1e9
 """Finite, because TF Serving's REST replies cannot hold an infinity."""
@@ -103,10 +103,10 @@ def headlines(
 ) -> Beams:
     """source: [batch, time] extended ids."""
     memory, first_state = model.encode(source)
-    constraints = Constraints(source, rules)
+    embed, constraints = model.embedder(), Constraints(source, rules)
 
     def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
-        reading, state = model.decoder.step(model.embed(last), state, memory)
+        reading, state = model.decoder.step(embed(last), state, memory)
         return model.decoder.predict(reading, source).of_all() * constraints.allowed, state
 
     return beam_search(step, first_state, constraints.banned, limits, length_penalty)

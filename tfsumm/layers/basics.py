@@ -47,7 +47,7 @@ def padding_bias(present: Tensor, dtype: str) -> Tensor:
 
 def attend(query: Tensor, key: Tensor, value: Tensor, present: Tensor) -> Tensor:
     """softmax(Q K') V. [batch, time, width] each; present: [batch, time]."""
-    scores = ops.matmul(query, ops.swapaxes(key, 1, 2))
+    scores = ops.einsum("bqd,bkd->bqk", query, key)
     return ops.matmul(ops.softmax(scores + padding_bias(present, ops.dtype(scores))), value)
 
 
