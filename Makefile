@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint bench
+.PHONY: setup demo test lint bench bench-product
 
 setup: .venv/installed
 
@@ -24,3 +24,7 @@ lint: setup
 bench: setup
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks.models
+
+bench-product: setup
+	$(BIN)/python -m benchmarks.interfaces
+	$(BIN)/python -m benchmarks.scale
