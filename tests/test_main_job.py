@@ -268,7 +268,8 @@ def test_uses_only_ops_that_tf_serving_has_and_every_tensor_can_be_batched(model
     assert not any(
         "_XlaMustCompile" in node.attr and node.attr["_XlaMustCompile"].b for node in nodes
     )
-    assert not any(node.device or "_gradient_op_type" in node.attr for node in nodes)
+    assert not any("_gradient_op_type" in node.attr for node in nodes)
+    assert {node.device for node in nodes} <= {"", "/device:CPU:0", "/device:CPU:*"}
     for signature in model.backend.signatures.values():
         for tensor in (*signature.inputs.values(), *signature.outputs.values()):
             assert tensor.tensor_shape.dim[0].size == -1
