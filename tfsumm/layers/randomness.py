@@ -23,7 +23,7 @@ def seeds(seed: Tensor | None) -> Iterator[Tensor | None]:
         if seed is None:
             yield None
         else:
-            drawn = ops.cast(uniform((2, 2), seed) * 2**31, seed.dtype)
+            drawn = ops.cast(uniform((2, 2), seed) * 2.0**31, seed.dtype)
             seed = drawn[0]
             yield drawn[1]
 
