@@ -17,7 +17,7 @@ from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
 from tfsumm.evaluation.predictions import matching_predictions, mostly_paragraphs
 from tfsumm.files import user_path
-from tfsumm.summarize import MODEL_OPTIONS, check_options, flag, json_line
+from tfsumm.summarize import MODEL_OPTIONS, add_model_options, check_options, json_line
 
 if TYPE_CHECKING:
     from tfsumm.evaluation.scores import Row
@@ -111,8 +111,7 @@ def main(arguments: list[str]) -> int:
     add("--first", type=int, metavar="N", help="score only the first N records")
     add("--json", action="store_true", help="print a line of JSON for each system")
     add("--save-predictions", metavar="FOLDER", help="write each model's summaries there")
-    for name, (*_, meaning) in MODEL_OPTIONS.items():
-        add(flag(name), type=int, metavar="N", help=meaning)
+    add_model_options(parser)
     corpus_options.add_arguments(parser)
     given = parser.parse_intermixed_args(arguments)
     rows = evaluate(

@@ -114,6 +114,11 @@ def check_options(options: dict[str, int | None]) -> None:
         raise UserError("--min-length is more than --max-length; lower it")
 
 
+def add_model_options(parser: cli.Parser) -> None:
+    for name, (*_, meaning) in MODEL_OPTIONS.items():
+        parser.add_argument(flag(name), type=int, metavar="N", help=meaning)
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -146,8 +151,7 @@ def main(arguments: list[str]) -> int:
     add("--model", help="a run or model folder, grpc://HOST:PORT/NAME, or lead")
     add("--json", action="store_true", help="print an id, summary and status for each document")
     add("--output", metavar="FILE", help="write your table and its summaries: .csv, .tsv, .jsonl")
-    for name, (*_, meaning) in MODEL_OPTIONS.items():
-        add(flag(name), type=int, metavar="N", help=meaning)
+    add_model_options(parser)
     corpus_options.add_arguments(parser)
     given = parser.parse_intermixed_args(arguments)
     if not given.files and (sys.stdin is None or sys.stdin.isatty()):

@@ -1,59 +1,66 @@
 """The baseline to beat: a text's first sentences."""
 
+import json
 from functools import cache
 from typing import Any
 
+import numpy as np
 import tensorflow as tf
 
 from tfsumm import runtime
-from tfsumm.inference.rows import is_ok, mark
-from tfsumm.inference.served_model import cut_into_requests
-from tfsumm.summarizer import MAX_TEXT_BYTES, Status, Summarizer, Summary
+from tfsumm.inference.backend import Columns
+from tfsumm.inference.rows import OPTION, TEXT, is_ok, mark
+from tfsumm.inference.served_model import ServedModel
+from tfsumm.inference.versions import EXPORT_FORMAT
+from tfsumm.summarizer import Status
 from tfsumm.summarunner.selection import select
 from tfsumm.text.screening import screen
 from tfsumm.text.sentences import split_sentences
 
-DEFAULT_SENTENCES = 3
+DESCRIPTION = {
+    "format": EXPORT_FORMAT,
+    "signature": "extract",
+    "defaults": {"max_sentences": 3, "max_words": 0},
+}
 
 
-class Lead(Summarizer):
+class Lead(ServedModel):
     """Splits and selects exactly as an extractive model does, with position as the priority."""
-
-    options = ("sentences", "words")
 
     def __init__(self) -> None:
         runtime.start()
-        self._first_sentences = traced()
+        super().__init__(FirstSentences())
 
-    def summarize_encoded(self, texts: list[bytes], options: dict[str, int]) -> list[Summary]:
-        words = options.get("words", 0)
-        sentences = options.get("sentences", 0 if words else DEFAULT_SENTENCES)
-        limits = tf.constant(sentences, tf.int32), tf.constant(words, tf.int32)
-        texts = [text[: MAX_TEXT_BYTES + 1] for text in texts]
-        summaries = {}
-        for rows in cut_into_requests(texts, concurrency=1):
-            reply = self._first_sentences(tf.constant([texts[row] for row in rows]), *limits)
-            for row, text, status in zip(rows, *(part.numpy() for part in reply), strict=True):
-                summaries[row] = Summary(text.decode(), Status(status.decode()))
-        return [summaries[row] for row in range(len(texts))]
+
+class FirstSentences:
+    """A `Backend` with an extractive export's `describe` and `extract`."""
+
+    name, concurrency = "lead", 1
+
+    def predict(self, signature: str, inputs: Columns) -> Columns:
+        if signature == "describe":
+            return {"description": np.array([json.dumps(DESCRIPTION)], object)}
+        outputs = traced()(**{name: tf.constant(column) for name, column in inputs.items()})
+        return {name: tensor.numpy() for name, tensor in outputs.items()}
+
+    def close(self) -> None:
+        """It holds nothing of its own."""
 
 
 @cache
 def traced() -> Any:
-    limit = tf.TensorSpec([], tf.int32)
-    function = tf.function(first_sentences, autograph=False)
-    return function.get_concrete_function(tf.TensorSpec([None], tf.string), limit, limit)
+    return tf.function(first_sentences, autograph=False).get_concrete_function(TEXT, OPTION, OPTION)
 
 
 def first_sentences(
     text: tf.Tensor, max_sentences: tf.Tensor, max_words: tf.Tensor
-) -> tuple[tf.Tensor, tf.Tensor]:
-    """text: [batch]; the limits are scalars, 0 for none -> summary and status, [batch] each."""
+) -> dict[str, tf.Tensor]:
+    """[batch] each; a limit of 0 is none."""
     text, status = screen(text)
     status = mark(status, (max_sentences < 0) | (max_words < 0), Status.BAD_OPTION)
     sentences = split_sentences(tf.where(is_ok(status), text, ""))
     shape = tf.maximum(sentences.bounding_shape(out_type=tf.int32), 1)
     priority = tf.broadcast_to(-tf.cast(tf.range(shape[1]), tf.float32), shape)
-    limits = (tf.fill(shape[:1], limit) for limit in (max_sentences, max_words))
-    selection = select(sentences, priority, *limits)
-    return selection.summary, mark(status, selection.truncated, Status.TRUNCATED)
+    selection = select(sentences, priority, max_sentences, max_words)
+    status = mark(status, selection.truncated, Status.TRUNCATED)
+    return {"summary": selection.summary, "status": status}

@@ -32,8 +32,6 @@ class Cluster:
 
     def from_chief(self, array: np.ndarray) -> np.ndarray:
         """The chief's array, on every worker. So the workers need no shared disk."""
-        if not self.has_workers:
-            return array
 
         def own(context: Any) -> tf.Tensor:
             speaks = context.replica_id_in_sync_group == 0
