@@ -75,10 +75,10 @@ def main(arguments: list[str]) -> int:
         raise UserError(f"{given.python} has TensorFlow {found}; give one that has {wanted}")
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
-        runs = sorted(marker.parent for marker in ROOT.glob("tests/stored/*/run.json"))
+        runs = sorted(marker.parent for marker in ROOT.glob("tests/stored/*/*/run.json"))
         models = given.models or [
             *(shipped.FOLDER / name for name in shipped.NAMES.values()),
-            *(export(run, Path(scratch, run.name)) for run in runs),
+            *(export(run, Path(scratch, *run.parts[-2:])) for run in runs),
         ]
         for version in map(find_version, models):
             texts = [*readable_texts(Vocabulary.load(version / VOCABULARY)), ""]

@@ -32,7 +32,7 @@ def test_the_users_own_model_of_that_name_wins_but_another_folder_does_not():
     Path("news-en/config.toml").touch()
     with pytest.raises(UserError, match="the run news-en has no export yet"):
         find_version("news-en")
-    shutil.copytree(STORED / "gsm/saved_model/1", "news-en/3")
+    shutil.copytree(STORED / "1/gsm/saved_model/1", "news-en/3")
     assert find_version("news-en") == Path("news-en/3")
 
 

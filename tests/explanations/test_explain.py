@@ -74,7 +74,7 @@ def test_over_grpc_it_is_the_same(models):
 def test_what_cannot_be_explained_is_refused(models):
     with pytest.raises(UserError, match=r"default search .* leave out beam"):
         models["headline-zh"].explain(CHINESE, beam=2)
-    old = tfsumm.load(ROOT / "tests/stored/gsm")
+    old = tfsumm.load(ROOT / "tests/stored/1/gsm")
     with old, pytest.raises(UserError, match="export its run again"):
         old.explain(ENGLISH)
 

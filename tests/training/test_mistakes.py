@@ -25,6 +25,7 @@ def in_a_folder_with_pairs(tmp_path, monkeypatch):
     ("flags", "message"),
     [
         ("--set hiden_size=3", "unknown setting 'hiden_size'; did you mean hidden_size"),
+        ("--set labels=soft", "labels is a setting of summarunner, but not of gsm"),
         ("--set lr=1", "did you mean learning_rate"),
         ("--init-from x --set embeddings=pairs.jsonl", "brings its own word vectors"),
         ("--set epochs=many", "epochs=many: Input should be a valid integer"),
@@ -72,19 +73,19 @@ def test_two_processes_cannot_write_one_run():
         ({"hidden_size": 16}, "hidden_size=4, which cannot change to 16"),
         ({"preset": "paper"}, "preset=small"),
         ({"train": "pairs.jsonl"}, "other data"),
-        ({"init_from": STORED / "summarunner"}, "did not start from"),
+        ({"init_from": STORED / "1/summarunner"}, "did not start from"),
     ],
 )
 def test_resuming_with_another_setting_or_other_data_is_refused(changes, message):
-    shutil.copytree(STORED / "gsm", "run")
+    shutil.copytree(STORED / "1/gsm", "run")
     arguments = {"architecture": "gsm", "train": STORED / "pairs.jsonl", "out": "run"}
     with pytest.raises(UserError, match=message):
         train.train(**arguments | changes)
-    assert Path("run/config.toml").read_text() == (STORED / "gsm/config.toml").read_text()
+    assert Path("run/config.toml").read_text() == (STORED / "1/gsm/config.toml").read_text()
 
 
 def test_a_newer_format_and_a_damaged_checkpoint_are_named():
-    shutil.copytree(STORED / "gsm", "run")
+    shutil.copytree(STORED / "1/gsm", "run")
     Path("run/checkpoints/best.npz").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(UserError, match=r"best\.npz is damaged"):
         export.export("run", "models")

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from tfsumm import architectures
 from tfsumm.errors import UserError
 
 Positive = Annotated[int, Field(gt=0)]
@@ -80,11 +81,7 @@ class Settings(BaseModel):
         """The preset that `given` names, with the rest of `given` on top."""
         for key in given:
             if key not in cls.model_fields:
-                nearest, model = cls.nearest(key), given.get("architecture")
-                raise UserError(
-                    f"unknown setting {key!r}; did you mean {nearest}? "
-                    f"docs/settings.md lists those of {model}"
-                )
+                raise UserError(cls.why_unknown(key, given.get("architecture")))
         try:
             return cls(**(cls.PAPER if given.get("preset") == "paper" else {}) | dict(given))
         except ValidationError as invalid:
@@ -98,12 +95,17 @@ class Settings(BaseModel):
         return cls.resolve(cls.FORMAT_1 | dict(stored))
 
     @classmethod
-    def nearest(cls, key: str) -> str:
+    def why_unknown(cls, key: str, model: str | None) -> str:
+        where = f"docs/settings.md lists those of {model}"
+        for other in architectures.PACKAGES:
+            if key in architectures.settings_class(other).model_fields:
+                return f"{key} is a setting of {other}, but not of {model}; leave it out. {where}"
         by_initials = {
             "".join(word[0] for word in name.split("_")): name for name in cls.model_fields
         }
         closest = difflib.get_close_matches(key.lower(), cls.model_fields, 1, 0)[0]
-        return by_initials.get(key.lower(), closest)
+        nearest = by_initials.get(key.lower(), closest)
+        return f"unknown setting {key!r}; did you mean {nearest}? {where}"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
