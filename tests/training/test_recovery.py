@@ -20,7 +20,6 @@ from tfsumm import UserError
 from tfsumm.train import train
 
 SETTINGS = {"max_steps": 120, "checkpoint_steps": 7, "replicas": 2, "patience": 0}
-ROUNDING = 1e-5
 
 DIE_WHILE_WRITING = """
 import os, tfsumm.files
@@ -67,12 +66,11 @@ def test_a_run_that_is_broken_in_every_way_ends_as_an_unbroken_one(tmp_path):
     resumed = train("gsm", pairs, run, **TINY, **SETTINGS)
     straight = train("gsm", pairs, unbroken, **TINY, **SETTINGS)
     for name in ("last", "best"):
-        assert_same_arrays(run, unbroken, name, tolerance=ROUNDING)
-        assert checkpoint(run, name)[1] == pytest.approx(checkpoint(unbroken, name)[1], ROUNDING)
+        assert_same_arrays(run, unbroken, name)
+        assert checkpoint(run, name)[1] == checkpoint(unbroken, name)[1]
     losses = {line["step"]: line["loss"] for line in metrics(run)}
     assert list(losses) == sorted(line["step"] for line in metrics(run))
-    for line in metrics(unbroken):
-        assert losses[line["step"]] == pytest.approx(line["loss"], ROUNDING)
+    assert all(losses[line["step"]] == line["loss"] for line in metrics(unbroken))
     assert (resumed.export.name, resumed.scores[0].rouge1) == ("1", straight.scores[0].rouge1)
     assert not list(run.rglob("*.partial"))
 

@@ -13,7 +13,7 @@ from tfsumm.training.optimizer import Optimizer
 from tfsumm.training.recipe import Recipe, Tensors
 from tfsumm.training.settings import Settings
 from tfsumm.training.trained import Weights
-from tfsumm.training.weights import named_weights
+from tfsumm.training.weights import name_layers, named_weights
 
 
 class Outcome(NamedTuple):
@@ -32,6 +32,7 @@ class Learner:
         self.recipe, self.settings, self.strategy = recipe, settings, cluster.strategy
         with self.strategy.scope(), seeded(settings.seed):
             self.model = recipe.model(vocabulary_size, settings.precision)
+            name_layers(self.model)
             recipe.embedding(self.model).trainable = settings.train_embeddings
             weights = named_weights(self.model)
             trained = {name: weight.value for name, weight in weights.items() if weight.trainable}
