@@ -1,5 +1,8 @@
 """Runs a SavedModel in this process as TF Serving does: one C++ session, no Python in the graph."""
 
+import os
+import threading
+from functools import cache
 from pathlib import Path
 
 import tensorflow as tf
@@ -10,6 +13,27 @@ from tfsumm import runtime
 from tfsumm.errors import UserError
 from tfsumm.inference.backend import Columns
 
+_starting = threading.Lock()
+
+
+def new_session() -> tf.compat.v1.Session:
+    config = tf.compat.v1.ConfigProto(device_count={"GPU": 0}, intra_op_parallelism_threads=1)
+    return tf.compat.v1.Session(graph=tf.Graph(), config=config)
+
+
+@cache
+def skip_first_notice() -> None:
+    """TensorFlow 2.20 logs a notice about MLIR at a process's first run, whatever the log level.
+    So that run is an empty one, with standard error shut."""
+    with new_session() as session, Path(os.devnull).open("w") as nowhere:
+        nothing, kept = tf.no_op(), os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            session.run(nothing)
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
 
 class Session:
     """A `Backend` over one version folder. It runs on the CPU, one thread an op."""
@@ -17,8 +41,9 @@ class Session:
     def __init__(self, folder: Path) -> None:
         runtime.start()
         self.name, self.concurrency = str(folder), runtime.core_count()
-        config = tf.compat.v1.ConfigProto(device_count={"GPU": 0}, intra_op_parallelism_threads=1)
-        self._session = tf.compat.v1.Session(graph=tf.Graph(), config=config)
+        with _starting:
+            skip_first_notice()
+        self._session = new_session()
         try:
             with self._session.graph.as_default():
                 meta_graph = tf.compat.v1.saved_model.load(self._session, ["serve"], str(folder))
