@@ -100,18 +100,29 @@ def test_overlap_counts_within_each_document_alone():
         np.testing.assert_allclose(found[row, : len(document)], expected, atol=1e-5)
 
 
-def test_abstractive_training_equals_the_paper_and_reaches_every_weight():
+def test_abstractive_training_equals_its_equations_and_reaches_every_weight():
     model = randomize(AbstractiveSummaRuNNer(13, 10, embedding_size=4, hidden_size=5))
     target = np.array([[5, 12, 9, END], [7, END, 0, 0]], "int32")
     with tf.GradientTape() as tape:
-        losses = model.word_losses(padded(DOCUMENTS), target)
+        losses, penalties = model.training_losses(padded(DOCUMENTS), target)
     assert all(tf.linalg.global_norm([g]) > 0 for g in tape.gradient(losses, model.weights))
     decoder, table = model.decoder, model.encoder.embed.embeddings.numpy()
-    for found, document, words in zip(losses.numpy(), DOCUMENTS, target, strict=True):
+    for found, penalty, document, words in zip(losses, penalties, DOCUMENTS, target, strict=True):
         h, d = encode(model.encoder, document)
-        s, words = sigmoid(classify(model.classifier, h, d).sum(1)) @ h, words[words > 0]
+        p, q = sigmoid(classify(model.classifier, h, d).sum(1)), min(3 / len(h), 0.5)
+        divergence = q * np.log(q / p) + (1 - q) * np.log((1 - q) / (1 - p))
+        np.testing.assert_allclose(penalty, 0.03 * divergence.sum(), atol=1e-5)
+        s, words = p @ h / p.sum(), words[words > 0]
         inputs = np.array([np.hstack([table[word], s]) for word in [START, *words[:-1]]])
         f = np.tanh(linear(decoder.readout, np.hstack([recur(decoder.rnn, inputs), inputs])))
         chances = softmax(linear(decoder.vocabulary, f))
         wanted = chances[np.arange(len(words)), np.where(words < 10, words, UNKNOWN)]
         np.testing.assert_allclose(found, np.pad(-np.log(wanted), (0, 4 - len(words))), atol=1e-4)
+
+
+def test_abstractive_training_starts_deaf_to_the_summary_and_with_few_sentences_chosen():
+    model = AbstractiveSummaRuNNer(13, 10, embedding_size=4, hidden_size=5)
+    target = np.array([[5, 12, 9, END]] * 2, "int32")
+    first, second = model.training_losses(padded(DOCUMENTS), target)[0]
+    np.testing.assert_allclose(first, second, atol=1e-6)
+    assert sigmoid(model(padded(DOCUMENTS)).numpy()).max() < 0.2

@@ -1,5 +1,6 @@
 """How a pair becomes one of SummaRuNNer's training examples."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,23 +8,19 @@ import numpy as np
 import tensorflow as tf
 
 from tfsumm.corpus.records import Record
-from tfsumm.evaluation.oracle import greedy_selection
 from tfsumm.summarunner.overlap import overlap
-from tfsumm.summarunner.soft_labels import soft_labels
+from tfsumm.summarunner.settings import ExtractorSettings
 from tfsumm.text.sentences import split_sentences
 from tfsumm.text.special_tokens import UNKNOWN
 from tfsumm.text.tokens import tokenize
 from tfsumm.training.columns import Column
 from tfsumm.training.recipe import Raggeds, Tensors, Tokenized
 
-CERTAIN = 10_000
-"""A label of 1, in a column of integers."""
 
+class ExtractorExamples(ABC):
+    """An example is a text's tokens, its sentences' lengths and what it is trained towards."""
 
-class SummaRuNNerExamples:
-    """An example is a text's tokens, its sentences' lengths and a label for each sentence."""
-
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: ExtractorSettings) -> None:
         self.settings = settings
 
     def example_settings(self) -> dict[str, Any]:
@@ -59,18 +56,9 @@ class SummaRuNNerExamples:
         splits = np.concatenate([[0], np.cumsum(kept)])[lengths.splits]
         return {name: Column(values[kept], splits) for name, values in columns.items()}
 
+    @abstractmethod
     def sentence_columns(self, records: Sequence[Record], sentences: Column) -> dict[str, Any]:
-        labels = Column(np.zeros(len(sentences.values)), sentences.splits)
-        for number, record in enumerate(records):
-            row = labels.row(number)
-            texts = [sentence.decode() for sentence in sentences.row(number)]
-            if record.labels is not None:
-                row[:] = record.labels[: len(row)]
-            elif texts and self.settings.labels == "soft":
-                row[:] = soft_labels(texts, record.summary, self.settings.summary_sentences)
-            elif texts:
-                row[greedy_selection(texts, record.summary)] = 1
-        return {"labels": np.rint(labels.values * CERTAIN).astype(np.int32)}
+        """What else an example has for each sentence."""
 
     def bucket(self, lengths: dict[str, np.ndarray]) -> np.ndarray:
         return lengths["lengths"]
@@ -87,5 +75,6 @@ class SummaRuNNerExamples:
             batch["features"] = overlap(padded(ids), vocabulary_size)
         return batch | self.targets(columns, vocabulary_size)
 
+    @abstractmethod
     def targets(self, columns: Raggeds, vocabulary_size: int) -> Tensors:
-        return {"labels": tf.cast(columns["labels"].to_tensor(), tf.float32) / CERTAIN}
+        """What a batch is to be trained towards."""

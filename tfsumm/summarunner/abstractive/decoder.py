@@ -31,6 +31,9 @@ class SummaryDecoder(keras.layers.Layer):
         self.readout = dense(self, embedding_size + 2 * hidden_size, hidden_size, activation="tanh")
         self.vocabulary = dense(self, hidden_size, vocabulary_size)
         start_at_zipf(self.vocabulary)
+        # Until it means something s is noise, which the encoder would mute for good with P_j = 0.
+        for kernel in (self.rnn.forwards.cell.kernel, self.readout.kernel):
+            kernel.assign(ops.pad(kernel[:-hidden_size], [[0, hidden_size], [0, 0]]))
 
     def build(self, previous_shape: Shape) -> None:
         """The sizes are all given, so the weights already exist."""

@@ -7,17 +7,18 @@ import tensorflow as tf
 
 from tfsumm.corpus.records import Record
 from tfsumm.summarunner.abstractive.model import AbstractiveSummaRuNNer
-from tfsumm.summarunner.recipe import SummaRuNNerRecipe
+from tfsumm.summarunner.abstractive.settings import AbstractiveSettings
+from tfsumm.summarunner.recipe import ExtractorRecipe
 from tfsumm.text.special_tokens import END, PAD, UNKNOWN
 from tfsumm.text.tokens import tokenize
 from tfsumm.training.columns import Column
 from tfsumm.training.recipe import Raggeds, Tensors, Tokenized
 
 
-class AbstractiveRecipe(SummaRuNNerRecipe):
+class AbstractiveRecipe(ExtractorRecipe):
     """An example has the summary's tokens in place of labels."""
 
-    MODEL = AbstractiveSummaRuNNer
+    settings: AbstractiveSettings
 
     def example_settings(self) -> dict[str, Any]:
         return super().example_settings() | {"summary": self.settings.max_summary_tokens}
@@ -38,12 +39,17 @@ class AbstractiveRecipe(SummaRuNNerRecipe):
         target = tf.concat([summary, tf.fill([summary.nrows(), 1], END)], 1).to_tensor(PAD)
         return {"target": tf.where(target < vocabulary_size, target, UNKNOWN)}
 
+    def model(self, vocabulary_size: int, precision: str) -> AbstractiveSummaRuNNer:
+        size, options = self.settings.decoder_vocabulary_size, self.model_options()
+        return AbstractiveSummaRuNNer(vocabulary_size, size, dtype=precision, **options)
+
     def loss(
-        self, model: Any, batch: Tensors, seed: tf.Tensor | None
+        self, model: AbstractiveSummaRuNNer, batch: Tensors, seed: tf.Tensor | None
     ) -> tuple[tf.Tensor, tf.Tensor]:
-        """The negative log-likelihood of the reference's words."""
-        losses = model.word_losses(batch, batch["target"], seed, seed is not None)
-        return tf.reduce_sum(losses), tf.math.count_nonzero(batch["target"], dtype=tf.float32)
+        """The negative log-likelihood of the reference's words, and the prior's penalty."""
+        losses = model.training_losses(batch, batch["target"], seed, seed is not None)
+        total = sum(map(tf.reduce_sum, losses))
+        return total, tf.math.count_nonzero(batch["target"], dtype=tf.float32)
 
 
 RECIPE = AbstractiveRecipe
