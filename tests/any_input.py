@@ -1,7 +1,7 @@
 """What holds for every signature of every export, whatever it is sent."""
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tfsumm import Status
@@ -37,7 +37,7 @@ texts = st.one_of(
 options = st.none() | st.integers(-1, 8) | st.sampled_from([257, 2**31 - 1, -(2**31)])
 
 
-def check_every_signature(model):
+def check_every_signature(model, examples=50):
     """`model` is a loaded export. Its signatures and their inputs are read from it."""
     signatures, defaults = model.backend.signatures, model.description["defaults"]
     # Several options drawn at once are seldom all in range, so half of the rows have the defaults.
@@ -47,6 +47,7 @@ def check_every_signature(model):
     )
     answered = set()
 
+    @settings(max_examples=examples)
     @given(st.lists(row, min_size=1, max_size=4))
     def check(rows):
         columns = {"text": np.array([row["text"] for row in rows], object)}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tfsumm
+from tests.any_input import check_every_signature
 from tests.runs import TINY, write_pairs
 from tests.servable import check_servable
 from tfsumm import architectures
@@ -48,6 +49,7 @@ def test_an_abstractive_system_writes_and_explains_what_it_has(name, exported):
         reply = model.backend.predict("explain", {"text": texts})
         summaries = [summary.text for summary in model.summarize(list(texts))]
         assert model.explain(TEXTS[0]).html()
+        check_every_signature(model, examples=12)
     assert reply.keys() - {"summary", "status", "source_tokens", "summary_tokens"} == VIEWS[name]
     assert [text.decode() for text in reply["summary"]] == summaries
     assert [bool(text) for text in summaries] == [True, False, True]

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING
 from tfsumm import cli
 from tfsumm.corpus import options as corpus_options
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
-from tfsumm.corpus.paths import AnyPath, Paths, as_paths
-from tfsumm.corpus.reading import files_of, read_records
+from tfsumm.corpus.paths import AnyPath, Paths, as_paths, files_of
+from tfsumm.corpus.reading import read_records
 from tfsumm.corpus.records import Record
+from tfsumm.corpus.writing import json_line
 from tfsumm.errors import UserError
 from tfsumm.evaluation.measure import REFERENCE_RULES, Measure
 from tfsumm.evaluation.predictions import matching_predictions, mostly_paragraphs
 from tfsumm.files import user_path
 from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_options
-from tfsumm.summarize import json_line
 
 if TYPE_CHECKING:
     from tfsumm.evaluation.scores import Row

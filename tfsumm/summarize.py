@@ -1,7 +1,6 @@
 """Summarizes a document, or each record of a corpus."""
 
 import io
-import json
 import sys
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -9,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import tfsumm
 from tfsumm import cli
@@ -17,10 +16,10 @@ from tfsumm.by_language import ByLanguage
 from tfsumm.corpus import options as corpus_options
 from tfsumm.corpus.decoding import name_of
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
-from tfsumm.corpus.paths import AnyPath, Paths, as_paths
-from tfsumm.corpus.reading import files_of, read_records
+from tfsumm.corpus.paths import AnyPath, Paths, as_paths, files_of
+from tfsumm.corpus.reading import read_records
 from tfsumm.corpus.records import Record
-from tfsumm.corpus.writing import check_output, check_writable, replacing, write_results
+from tfsumm.corpus.writing import check_output, check_writable, json_line, replacing, write_results
 from tfsumm.errors import UserError
 from tfsumm.files import user_path
 from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_options
@@ -136,15 +135,6 @@ def in_chunks(records: Iterator[Record]) -> Iterator[list[Record]]:
             chunk, length = [], 0
     if chunk:
         yield chunk
-
-
-def json_line(record: Record, summary: Summary, **more: Any) -> str:
-    line = {"id": record.id, "summary": summary.text, "status": summary.status, **more}
-    # Escapes that are JSON's own keep the line both safe for a terminal and true to the text.
-    return cli.CONTROL_CHARACTERS.sub(
-        lambda found: json.dumps(found[0], ensure_ascii=True)[1:-1],
-        json.dumps(line, ensure_ascii=False),
-    )
 
 
 def print_explanation(

@@ -15,7 +15,8 @@ from pyarrow import parquet
 from tfsumm import UserError
 from tfsumm.corpus import decoding
 from tfsumm.corpus.options import ReadOptions
-from tfsumm.corpus.reading import files_of, read_predictions, read_records
+from tfsumm.corpus.paths import files_of
+from tfsumm.corpus.reading import read_predictions, read_records
 
 PAIRS = [
     ('"Rain," she said; the café on Mill Lane shut early, and nobody minded.', "Rain shuts café"),

@@ -11,6 +11,9 @@ from tfsumm import Status, Summarizer, Summary, UserError
 from tfsumm.corpus.reading import read_records
 from tfsumm.evaluate import evaluate, main
 from tfsumm.evaluation import systems
+from tfsumm.evaluation.measure import Measure
+from tfsumm.evaluation.ranked import ranked_summary
+from tfsumm.explanations.data import ExtractiveExplanation, ScoredSentence, Sentence
 
 TEXT = "Rain fell hard. Roads were shut. Schools stayed open. Nobody was hurt."
 PAIRS = [
@@ -119,9 +122,22 @@ def test_a_baseline_fills_the_limit_unless_told_otherwise(options, count):
     assert summaries(row)[0].splitlines() == re.split(r"(?<=\.) ", TEXT)[:count]
 
 
+@pytest.mark.parametrize(
+    ("sentences", "expected"),
+    [
+        ([Sentence("Copy.", False, 0.0), Sentence("Kept.", True, 0.5)], "Kept."),
+        ([ScoredSentence(t, False, *[0] * 6, -900 + ord(t)) for t in "AB"], "B\nA"),
+    ],
+)
+def test_only_a_baselines_zero_rules_a_sentence_out(sentences, expected):
+    explanation = ExtractiveExplanation("", Status.OK, tuple(sentences))
+    record = next(read_records("pairs.jsonl"))
+    assert ranked_summary(explanation, record, Measure(limit_bytes=99)).text == expected
+
+
 def test_a_model_fills_the_limit_by_falling_probability(request):
     stored = request.config.rootpath / "tests/stored"
-    model, corpus = stored / "summarunner", stored / "pairs.jsonl"
+    model, corpus = stored / "1/summarunner", stored / "pairs.jsonl"
     texts = np.array([record.text.encode() for record in read_records(corpus)], object)
     with systems.load(model) as loaded:
         reply = loaded.backend.predict("explain", {"text": texts})

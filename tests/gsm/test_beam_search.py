@@ -6,7 +6,7 @@ import tensorflow as tf
 
 from tests.equations import randomize
 from tfsumm.gsm.beam_search import Limits
-from tfsumm.gsm.constraints import Constraints, Rules
+from tfsumm.gsm.constraints import Rules
 from tfsumm.gsm.model import GSM
 from tfsumm.gsm.signatures import headlines
 from tfsumm.text.special_tokens import END, GAP, PAD
@@ -21,8 +21,7 @@ def search(sources, limits, free=ORDINARY, length_penalty=1.0, **rules):
     mask = np.isin(np.arange(SIZE), [END, *free]).astype("float32")
     limits = Limits(*tf.constant(np.array(limits, "int32").T))
     source = tf.ragged.constant(sources).to_tensor()
-    constraints = Constraints(source, None, limits.max_length, Rules(mask, **rules))
-    beams = headlines(MODEL, source, limits, constraints, length_penalty)
+    beams = headlines(MODEL, source, None, limits, Rules(mask, **rules), length_penalty)
     return [
         [(tuple(t[t != PAD]), score) for t, score in zip(*row, strict=True) if score > -np.inf]
         for row in zip(beams.tokens.numpy(), beams.scores.numpy(), strict=True)

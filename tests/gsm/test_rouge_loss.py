@@ -7,7 +7,7 @@ from tests.gsm.test_equations import SIZE, SOURCE, TARGET
 from tfsumm import architectures
 from tfsumm.evaluation.rouge import rouge as reported_rouge
 from tfsumm.gsm.model import GSM
-from tfsumm.gsm.rouge_loss import rouge, rouge_loss, write
+from tfsumm.gsm.rouge_loss import SAMPLES, SPARE_STEPS, of_rows, rouge, rouge_loss, write
 from tfsumm.text.special_tokens import END, GAP, PAD, UNKNOWN
 
 SEED = tf.constant([1, 2])
@@ -39,6 +39,25 @@ def test_samples_follow_the_sharpened_probabilities_and_stop_at_the_end():
     shares = np.bincount(samples[:, 0], minlength=len(chances)) / count
     np.testing.assert_allclose(shares, chances / chances.sum(), atol=0.03)
     assert set(samples[samples[:, 0] == END, 1:].flat) == {PAD}
+
+
+@pytest.mark.parametrize("spread", [0.3, 3.0])  # samples that all differ, and many that are equal
+def test_the_gradient_is_the_plain_policy_gradient_of_every_sample(spread):
+    model = randomize(GSM(SIZE, 4, 6), spread=spread)
+    source, target = (tf.tile(tf.constant(rows, tf.int32), [6, 1]) for rows in (SOURCE, TARGET))
+    rows = tf.range(12 * SAMPLES) // SAMPLES
+    with tf.GradientTape(persistent=True) as tape:
+        memory, state = model.encode(source)
+        loss = rouge_loss(model, memory, state, target, SEED)
+        most = target.shape[1] + SPARE_STEPS
+        samples = write(model, memory, of_rows(state, rows), SAMPLES, most, SEED)
+        rewards = tf.reshape(rouge(samples, tf.gather(target, rows)), [-1, SAMPLES])
+        others = (tf.reduce_sum(rewards, 1, keepdims=True) - rewards) / (SAMPLES - 1)
+        likelihoods = model({"source": tf.gather(source, rows), "target": samples})
+        plain = -tf.reshape(rewards - others, [-1, 1]) * likelihoods / SAMPLES
+    found, expected = (tape.gradient(x, model.decoder.readout.kernel) for x in (loss, plain))
+    assert np.abs(expected).max() > 1e-3
+    np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 def test_it_alone_teaches_a_model_its_references():

@@ -9,7 +9,7 @@ from tests.equations import gru_step, linear, lstm_step, randomize, recur, sigmo
 from tests.gsm.test_equations import SIZE, SOURCE, TARGET, embed, global_gate, self_match
 from tfsumm import architectures
 from tfsumm.gsm.beam_search import Limits
-from tfsumm.gsm.constraints import Constraints, Rules
+from tfsumm.gsm.constraints import Rules
 from tfsumm.gsm.signatures import headlines
 from tfsumm.text.special_tokens import GAP, START, UNKNOWN
 from tfsumm.training.weights import named_weights
@@ -195,8 +195,7 @@ def test_beam_search_scores_what_training_does(name):
     model, source = built(name)[0], tf.constant(SOURCE)
     limits = Limits(*tf.constant([[3, 3], [2, 2], [3, 3]]))
     free = (np.arange(SIZE) > GAP - 2).astype("float32")
-    constraints = Constraints(source, None, limits.max_length, Rules(free))
-    beams = headlines(model, source, limits, constraints, 0.0)
+    beams = headlines(model, source, None, limits, Rules(free), 0.0)
     forced = model({"source": tf.repeat(source, 3, 0), "target": tf.reshape(beams.tokens, [6, -1])})
     np.testing.assert_allclose(beams.scores.numpy().ravel(), forced.numpy().sum(1), atol=1e-4)
 

@@ -9,12 +9,10 @@ from tfsumm.corpus.columns import Need
 from tfsumm.corpus.decoding import name_of
 from tfsumm.corpus.formats import open_table
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
-from tfsumm.corpus.paths import AnyPath, Paths, corpus_files, expand, files_of
+from tfsumm.corpus.paths import AnyPath, Paths, corpus_files, expand
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
 from tfsumm.files import user_path
-
-__all__ = ["files_of", "read_predictions", "read_records"]
 
 
 def read_records(

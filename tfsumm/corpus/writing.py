@@ -12,6 +12,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any
 
+from tfsumm import cli
 from tfsumm.corpus.paths import AnyPath
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
@@ -64,6 +65,15 @@ def write_results(output: AnyPath, results: Iterable[tuple[Record, Summary]]) ->
                 names = [*columns, *added]
                 table = chain([names], (map(row.get, names) for row in rows))
                 csv.writer(file, delimiter=separator).writerows(map(as_cell, row) for row in table)
+
+
+def json_line(record: Record, summary: Summary, **more: Any) -> str:
+    line = {"id": record.id, "summary": summary.text, "status": summary.status, **more}
+    # Escapes that are JSON's own keep the line both safe for a terminal and true to the text.
+    return cli.CONTROL_CHARACTERS.sub(
+        lambda found: json.dumps(found[0], ensure_ascii=True)[1:-1],
+        json.dumps(line, ensure_ascii=False),
+    )
 
 
 def unused(name: str, columns: Iterable[str]) -> str:

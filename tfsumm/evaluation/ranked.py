@@ -15,6 +15,5 @@ def ranked_summary(explanation: Explanation, record: Record, measure: Measure) -
     if limit is None or not isinstance(explanation, ExtractiveExplanation):
         return Summary(explanation.text, explanation.status)
     ranked = sorted(explanation.sentences, key=lambda sentence: -sentence.score)
-    # A baseline rules a sentence out with 0; a model's probability may only have rounded to it.
-    taken = limit.fill(each.text for each in ranked if each.probability > 0 or each.score < 0)
+    taken = limit.fill(each.text for each in ranked if not each.is_ruled_out)
     return Summary("\n".join(taken), explanation.status)

@@ -69,6 +69,10 @@ class Sentence:
         """What sentences are ranked by."""
         return self.probability
 
+    @property
+    def is_ruled_out(self) -> bool:
+        return self.probability == 0
+
 
 @dataclass(frozen=True, slots=True)
 class ScoredSentence(Sentence):
@@ -89,6 +93,11 @@ class ScoredSentence(Sentence):
     def score(self) -> float:
         """The logit, which still tells sentences apart where the probability rounds to 0 or 1."""
         return self.content + self.salience + self.novelty + self.position + self.bias
+
+    @property
+    def is_ruled_out(self) -> bool:
+        """Its probability may only have rounded to 0."""
+        return False
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,7 +4,8 @@ from typing import Any
 
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import AttentionDecoder, Reading
+from tfsumm.gsm.attention_decoder import AttentionDecoder
+from tfsumm.gsm.decoder import Reading
 from tfsumm.gsm.prediction import Mixed
 from tfsumm.layers.basics import Tensor, dense, serializable
 

@@ -9,6 +9,7 @@ import tensorflow as tf
 
 from tfsumm.layers.indexing import add_at
 from tfsumm.text.characters import contains
+from tfsumm.text.neighbours import after, before
 from tfsumm.text.special_tokens import END, PAD, START
 
 OTHER, DIGITS, POINT = range(3)
@@ -30,7 +31,7 @@ class Places(NamedTuple):
 def places_of(keys: tf.RaggedTensor, spaced: tf.RaggedTensor) -> Places:
     """[all tokens] each, of whole texts: a window may end inside a number."""
     kinds, rows = kinds_of(keys.values), keys.value_rowids()
-    touches = ~spaced.values & (rows == tf.pad(rows, [[1, 0]], constant_values=-1)[:-1])
+    touches = ~spaced.values & (rows == before(rows, -1))
     digits = kinds == DIGITS
     decimal = (kinds == POINT) & touches & before(digits) & after(digits & touches)
     inside = digits | decimal
@@ -41,14 +42,6 @@ def places_of(keys: tf.RaggedTensor, spaced: tf.RaggedTensor) -> Places:
     sizes = tf.math.unsorted_segment_sum(counted, which, tf.size(starts))
     offset = place - tf.gather(starts, which)
     return Places(kinds, counted * (offset + 1), counted * (tf.gather(sizes, which) - offset))
-
-
-def before(flags: tf.Tensor) -> tf.Tensor:
-    return tf.pad(flags, [[0, 0]] * (flags.shape.rank - 1) + [[1, 0]])[..., :-1]
-
-
-def after(flags: tf.Tensor) -> tf.Tensor:
-    return tf.pad(flags, [[0, 0]] * (flags.shape.rank - 1) + [[0, 1]])[..., 1:]
 
 
 def without_inner_spaces(spaced: tf.Tensor, kinds: tf.Tensor) -> tf.Tensor:
@@ -65,7 +58,9 @@ class WholeNumbers:
         self.source, self.places = source, places
         known = tf.tile(vocabulary_kinds[None], [tf.shape(source)[0], 1])
         self.kinds = tf.concat([known, places.kinds], 1)  # of each extended id
-        self.digits = tf.where(places.kinds == DIGITS, source, PAD)[:, None]
+        digits = tf.where(places.kinds == DIGITS, source, PAD)
+        most = tf.reduce_max(tf.math.count_nonzero(digits, 1, dtype=tf.int32))
+        self.digits = tf.math.top_k(digits, most).values[:, None]
 
     def copyable(self) -> tf.Tensor:
         """[batch, time]: the tokens that `restrict` lets through when nothing stands before."""

@@ -8,9 +8,11 @@ from typing import Any
 
 import tensorflow as tf
 
-from tfsumm.gsm.attention_decoder import Memory, State, Token
+from tfsumm.gsm.decoder import Memory, State, Token
+from tfsumm.gsm.picking import drawn, largest
 from tfsumm.gsm.prediction import log_probability
 from tfsumm.gsm.seq2seq import Seq2Seq
+from tfsumm.inference.rows import of_rows
 from tfsumm.layers.randomness import seeds, uniform
 from tfsumm.text.special_tokens import END, GAP, PAD, START, UNKNOWN
 
@@ -30,19 +32,34 @@ def rouge_loss(
     if seed is None:
         return 1 - rouge(write(model, memory, state, 1, most, None), target)
     rows = tf.range(batch * SAMPLES) // SAMPLES
-    state = of_rows(state, rows)
-    samples = write(model, memory, state, SAMPLES, most, seed)
+    samples = write(model, memory, of_rows(state, rows), SAMPLES, most, seed)
     rewards = tf.reshape(rouge(samples, tf.gather(target, rows)), [batch, SAMPLES])
     mean = tf.reduce_mean(rewards, 1)
-    advantages = (rewards - mean[:, None]) / (SAMPLES - 1)
-    chances = model.follow(samples, of_rows(memory, rows), state)[1].of(samples)
-    likelihoods = tf.reduce_sum(tf.where(samples != PAD, log_probability(chances), 0.0), 1)
-    gain = tf.reduce_sum(advantages * tf.reshape(likelihoods, [batch, SAMPLES]), 1)
+    weights = pooled((rewards - mean[:, None]) / (SAMPLES - 1), samples)
+    gain = tf.zeros([batch])
+    for group in groups_by_length(samples, weights):
+        texts, written = tf.gather(rows, group), tf.gather(samples, group)
+        written = written[:, : tf.reduce_max(tf.math.count_nonzero(written, 1))]
+        chances = model.follow(written, *of_rows((memory, state), texts))[1].of(written)
+        likelihoods = tf.reduce_sum(tf.where(written != PAD, log_probability(chances), 0.0), 1)
+        gain += tf.math.unsorted_segment_sum(tf.gather(weights, group) * likelihoods, texts, batch)
     return 1 - mean - (gain - tf.stop_gradient(gain))
 
 
-def of_rows(parts: Any, rows: tf.Tensor) -> Any:
-    return tf.nest.map_structure(lambda x: x if x is None else tf.gather(x, rows), parts)
+def pooled(advantages: tf.Tensor, samples: tf.Tensor) -> tf.Tensor:
+    """[batch, SAMPLES] -> [batch * SAMPLES]: the first of equal samples takes all their weight."""
+    samples = tf.reshape(samples, [-1, SAMPLES, tf.shape(samples)[1]])
+    same = tf.cast(tf.reduce_all(samples[:, :, None] == samples[:, None], 3), tf.float32)
+    is_first = tf.argmax(same, 2, tf.int32) == tf.range(SAMPLES)
+    return tf.reshape(tf.where(is_first, advantages * tf.reduce_sum(same, 2), 0.0), [-1])
+
+
+def groups_by_length(samples: tf.Tensor, weights: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """The samples that have a weight: the longest third, and the rest, which need fewer steps."""
+    lengths = tf.where(tf.abs(weights) > 1e-7, tf.math.count_nonzero(samples, 1), 0)
+    count = tf.maximum(tf.math.count_nonzero(lengths, dtype=tf.int32), 3)
+    order = tf.math.top_k(lengths, count).indices
+    return order[: count // 3], order[count // 3 :]
 
 
 def write(
@@ -67,10 +84,9 @@ def write(
         reading, state = model.decoder.step(Token(last, embed(last)), state, memory)
         chances = model.decoder.predict(reading, memory.ids).of_all()
         if draws is None:
-            token = tf.argmax(chances, 2, tf.int32)
+            token = largest(chances, 1)[1][:, :, 0]
         else:
-            bounds = tf.cumsum(chances * tf.sqrt(chances), 2)
-            token = tf.searchsorted(bounds, draws[step] * bounds[:, :, -1:])[:, :, 0]
+            token = drawn(chances * tf.sqrt(chances), draws[step])
         token = tf.where((last == END) | (last == PAD), PAD, token)
         return step + 1, token, state, tf.concat([written, tf.reshape(token, [-1, 1])], 1)
 

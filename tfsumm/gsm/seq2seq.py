@@ -6,7 +6,7 @@ from typing import Any, Self
 import keras
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import Memory, Source, State, Token
+from tfsumm.gsm.decoder import Decoder, Memory, Source, State, Token
 from tfsumm.gsm.prediction import Prediction, log_probability
 from tfsumm.layers.basics import Tensor, embedding, serializable
 from tfsumm.layers.loops import on_rows, scan
@@ -24,7 +24,7 @@ class Seq2Seq(keras.Model):
     """
 
     def __init__(
-        self, encoder: keras.Layer, decoder: keras.Layer, sampling: float = 0.0, **options: Any
+        self, encoder: keras.Layer, decoder: Decoder, sampling: float = 0.0, **options: Any
     ) -> None:
         super().__init__(**options)
         self.vocabulary_size, self.sampling = decoder.vocabulary.units, sampling

@@ -4,15 +4,24 @@ from typing import Any
 
 import tensorflow as tf
 
-from tfsumm.gsm.attention_decoder import Token
-from tfsumm.gsm.beam_search import IMPOSSIBLE, Beams, Limits, beam_search
+from tfsumm.gsm.beam_search import IMPOSSIBLE, Beams, Limits, Restrict, Step, beam_search
 from tfsumm.gsm.constraints import Constraints, Rules
+from tfsumm.gsm.decoder import Token
 from tfsumm.gsm.numbers import Places, SpelledNumbers, places_of, without_inner_spaces
 from tfsumm.gsm.seq2seq import Seq2Seq
 from tfsumm.gsm.settings import HeadlineSettings
 from tfsumm.gsm.source import extended, window_lengths
 from tfsumm.gsm.views import views_in_groups
-from tfsumm.inference.rows import OPTION, TEXT, in_groups, is_ok, mark, pad_rows, told_apart
+from tfsumm.inference.rows import (
+    OPTION,
+    TEXT,
+    in_groups,
+    is_ok,
+    mark,
+    of_rows,
+    pad_rows,
+    told_apart,
+)
 from tfsumm.summarizer import MAX_BEAM, MAX_SUMMARY_TOKENS, Status
 from tfsumm.text.screening import screen
 from tfsumm.text.special_tokens import END, PAD
@@ -119,9 +128,10 @@ def search_in_groups(
 
     def group(rows: tf.Tensor) -> list[tf.Tensor]:
         own, *own_places = (tf.gather(p, rows)[:, : lengths[rows[0]]] for p in (source, *places))
-        own_limits = Limits(*(tf.gather(limit, rows) for limit in limits))
-        constraints = Constraints(own, Places(*own_places), own_limits.max_length, rules)
-        tokens, scores = headlines(model, own, own_limits, constraints, length_penalty)
+        own_limits = of_rows(limits, rows)
+        tokens, scores = headlines(
+            model, own, Places(*own_places), own_limits, rules, length_penalty
+        )
         tokens = tokens[:, :, :steps]
         missing = [[0, 0], [0, width - tf.shape(tokens)[1]], [0, steps - tf.shape(tokens)[2]]]
         return [tf.pad(tokens, missing), tf.pad(scores, missing[:2], constant_values=IMPOSSIBLE)]
@@ -134,15 +144,22 @@ def search_in_groups(
 def headlines(
     model: Seq2Seq,
     source: tf.Tensor,
+    places: Places | None,
     limits: Limits,
-    constraints: Constraints,
+    rules: Rules,
     length_penalty: float,
 ) -> Beams:
     """source: [batch, time] extended ids."""
-    (memory, first_state), embed = model.encode(source), model.embedder()
+    (whole_memory, first_state), embed = model.encode(source), model.embedder()
 
-    def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
-        reading, state = model.decoder.step(Token(last, embed(last)), state, memory)
-        return model.decoder.predict(reading, memory.ids).of_all(), state
+    def prepare(rows: tf.Tensor) -> tuple[Step, Restrict]:
+        memory = of_rows(whole_memory, rows)
+        constraints = Constraints(*of_rows((source, places, limits.max_length), rows), rules)
 
-    return beam_search(step, first_state, constraints.restrict, limits, length_penalty)
+        def step(last: tf.Tensor, state: Any) -> tuple[tf.Tensor, Any]:
+            reading, state = model.decoder.step(Token(last, embed(last)), state, memory)
+            return model.decoder.predict(reading, memory.ids).of_all(), state
+
+        return step, constraints.restrict
+
+    return beam_search(prepare, first_state, limits, length_penalty)

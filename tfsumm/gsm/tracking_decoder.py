@@ -4,8 +4,8 @@ from typing import Any
 
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import Memory, Reading, Source, State, Token, by_beam, recur
 from tfsumm.gsm.copy_decoder import CopyDecoder
+from tfsumm.gsm.decoder import Memory, Reading, Source, State, Token, by_beam, recur
 from tfsumm.layers.basics import Tensor, dense, serializable
 
 NEAR = 5

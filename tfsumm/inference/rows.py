@@ -1,11 +1,14 @@
 """In-graph handling of a request's rows, for every model's signatures."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import tensorflow as tf
 
 from tfsumm.summarizer import Status
 from tfsumm.text.special_tokens import UNKNOWN
+
+Parts = TypeVar("Parts")
 
 TEXT, OPTION = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
 
@@ -33,6 +36,11 @@ def pad_rows(
     columns = tf.range(width)
     places = tf.where(columns < lengths[..., None], starts[..., None] + columns + 1, 0)
     return tf.gather(tf.concat([tf.zeros([1], values.dtype), values], 0), places)
+
+
+def of_rows(parts: Parts, rows: tf.Tensor) -> Parts:
+    """Those rows of every tensor in a nest of tuples, which may hold None."""
+    return tf.nest.map_structure(lambda x: x if x is None else tf.gather(x, rows), parts)
 
 
 def in_groups(

@@ -14,6 +14,7 @@ from tfsumm.text.characters import (
     replace,
     true_positions,
 )
+from tfsumm.text.neighbours import after, before
 from tfsumm.text.special_tokens import GAP, SPECIAL_TOKENS
 from tfsumm.text.tokens import Tokens, tokenize_as_written
 from tfsumm.text.vocabulary import Lookup
@@ -39,7 +40,7 @@ def summary_tokens(summaries: tf.Tensor, by_characters: bool = False) -> Tokens:
     keys, written, spaced = tokenize_as_written(summaries, by_characters)
     rows = keys.value_rowids()
     chinese = contains(written.values, CHINESE)
-    joins = tf.equal(rows, _previous(rows, -1)) & (chinese | _previous(chinese, False))
+    joins = tf.equal(rows, before(rows, -1)) & (chinese | before(chinese, False))
     gaps = joins & spaced.values
 
     def count(flags: tf.Tensor) -> tf.Tensor:
@@ -85,7 +86,7 @@ def write(
     source_written = tf.pad(source_written, [[0, 0], [1, 0]], constant_values="")
     source_spaced = tf.pad(source_spaced, [[0, 0], [1, 0]])
     opens_sentence = matches(source_written, _CAPITALIZED) & matches(
-        _previous(source_written, ""), _BEFORE_SENTENCE
+        before(source_written, ""), _BEFORE_SENTENCE
     )
     places, follows, precedes = _align(ids, source_ids, opens_sentence)
 
@@ -97,26 +98,26 @@ def write(
     copied = places > 0
     written = from_source(source_written)
     if not lookup.by_characters:
-        starts_name = precedes & _next(contains(written, UPPER), False)
+        starts_name = precedes & after(contains(written, UPPER), False)
         needless_capital = from_source(opens_sentence) & known & ~follows & ~starts_name
-        copied &= ~(needless_capital & _previous(present, False))
+        copied &= ~(needless_capital & before(present, False))
     usual = tf.gather(lookup.spellings, tf.where(known, ids, 0))
     tokens = tf.where(present, tf.where(copied, written, usual), "")
     tokens, facing = _turn_quotes(tokens, follows | precedes)
 
     chinese = contains(tokens, CHINESE)
-    chinese |= matches(tokens, "[“”]") & (_previous(chinese, False) | _next(chinese, False))
+    chinese |= matches(tokens, "[“”]") & (before(chinese, False) | after(chinese, False))
     spaced = follows & from_source(source_spaced)
     if not lookup.by_characters:
         # The halves of a "--" dash are spaced like a pair of brackets, unlike a hyphen.
         hyphen = tf.equal(tokens, "-")
-        facing = tf.where(hyphen & _next(hyphen, False), "(", facing)
-        facing = tf.where(hyphen & _previous(hyphen, False), ")", facing)
-        before = _previous(facing, "")
-        triples = tf.strings.join([_previous(before, ""), before, facing], "\t")
+        facing = tf.where(hyphen & after(hyphen, False), "(", facing)
+        facing = tf.where(hyphen & before(hyphen, False), ")", facing)
+        last = before(facing, "")
+        triples = tf.strings.join([before(last, ""), last, facing], "\t")
         spaced |= ~follows & ~matches(triples, _TIGHT)
     # Beside Chinese a space is the model's own choice, so a wrapped source cannot put one there.
-    spaced = (spaced & ~(chinese | _previous(chinese, False))) | tf.equal(ids, GAP)
+    spaced = (spaced & ~(chinese | before(chinese, False))) | tf.equal(ids, GAP)
     parts = tf.strings.join([tf.where(spaced, " ", ""), tokens])
     summaries = tf.raw_ops.ReduceJoin(inputs=parts, reduction_indices=2)
     summaries = tf.strings.strip(replace(summaries, "  +", " "))
@@ -139,14 +140,14 @@ def _align(
     def same(summary: tf.Tensor, source: tf.Tensor) -> tf.Tensor:
         return tf.equal(tf.expand_dims(summary, 3), source[:, None, None])
 
-    before, source_before = _previous(wanted, -2), _previous(source_ids, -1)
-    left = same(before, source_before)
+    last, source_last = before(wanted, -2), before(source_ids, -1)
+    left = same(last, source_last)
     # Bits of the score, so that the neighbours can be read back from the best one.
     scores = tf.cast(~opens_sentence, tf.uint8)[:, None, None] + 16
     for agrees, worth in [
         (left, 8),
-        (same(_next(wanted, -2), _next(source_ids, -1)), 4),
-        (left & same(_previous(before, -2), _previous(source_before, -1)), 2),
+        (same(after(wanted, -2), after(source_ids, -1)), 4),
+        (left & same(before(last, -2), before(source_last, -1)), 2),
     ]:
         scores += tf.cast(agrees, tf.uint8) * worth
     scores *= tf.cast(same(wanted, source_ids), tf.uint8)
@@ -177,15 +178,3 @@ def _capitalize(summaries: tf.Tensor) -> tf.Tensor:
     plain = matches(summaries, f"[{LOWER}]+(?:[-,'’!?]|:? |$)[^{CHINESE}]*")
     initials = tf.strings.upper(replace(summaries, "(?s)^(.).*", r"\1"), "utf-8")
     return tf.where(plain, tf.strings.join([initials, replace(summaries, "^.", "")]), summaries)
-
-
-def _previous(values: tf.Tensor, first: int | str) -> tf.Tensor:
-    """Each value's left neighbour along the last axis."""
-    padding = [[0, 0]] * (values.shape.rank - 1) + [[1, 0]]
-    return tf.pad(values, padding, constant_values=first)[..., :-1]
-
-
-def _next(values: tf.Tensor, last: int | str) -> tf.Tensor:
-    """Each value's right neighbour along the last axis."""
-    padding = [[0, 0]] * (values.shape.rank - 1) + [[0, 1]]
-    return tf.pad(values, padding, constant_values=last)[..., 1:]

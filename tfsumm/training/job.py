@@ -10,8 +10,8 @@ from typing import Any
 
 from tfsumm import architectures
 from tfsumm.corpus.options import DEFAULTS, ReadOptions
-from tfsumm.corpus.paths import corpus_files, suffix_of
-from tfsumm.corpus.reading import files_of, read_records
+from tfsumm.corpus.paths import corpus_files, files_of, suffix_of
+from tfsumm.corpus.reading import read_records
 from tfsumm.corpus.records import Record
 from tfsumm.errors import UserError
 from tfsumm.files import user_path

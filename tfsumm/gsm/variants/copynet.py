@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import Memory, Source, State, Token, by_beam, recur
+from tfsumm.gsm.decoder import Memory, Source, State, Token, by_beam, recur
 from tfsumm.gsm.prediction import Mixed
 from tfsumm.gsm.variants.rnn import GruDecoder
 from tfsumm.layers.basics import Tensor, dense, serializable

@@ -4,15 +4,8 @@ from typing import Any, NamedTuple
 
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import (
-    AttentionDecoder,
-    Memory,
-    Source,
-    State,
-    Token,
-    by_beam,
-    recur,
-)
+from tfsumm.gsm.attention_decoder import AttentionDecoder
+from tfsumm.gsm.decoder import Memory, Source, State, Token, by_beam, recur
 from tfsumm.layers.basics import Tensor, dense, serializable
 from tfsumm.layers.randomness import normal
 from tfsumm.layers.recurrence import built_cell

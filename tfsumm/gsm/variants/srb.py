@@ -5,7 +5,8 @@ from typing import Any
 import keras
 from keras import ops
 
-from tfsumm.gsm.attention_decoder import AttentionDecoder, Reading, Source, State
+from tfsumm.gsm.attention_decoder import AttentionDecoder
+from tfsumm.gsm.decoder import Reading, Source, State
 from tfsumm.layers.basics import Shape, Tensor, dense, last_present, serializable
 from tfsumm.layers.loops import scan
 from tfsumm.layers.randomness import dropout
