@@ -86,16 +86,16 @@ def test_fine_tuning_that_only_does_harm_exports_the_weights_that_it_started_fro
     tmp_path, monkeypatch
 ):
     monkeypatch.setenv("HOME", str(tmp_path))
-    harmful = {"max_steps": 3, "learning_rate": 50, "warmup_steps": 0}
+    harmful = {"max_steps": 3, "learning_rate": 50, "warmup_steps": 0, "no_repeat_ngram": 3}
     train(
         "summarunner",
         STORED / "pairs.jsonl",
         "~/run",
-        init_from=STORED / "2/summarunner",
+        init_from=STORED / "1/summarunner",
         **harmful,
     )
     assert checkpoint(tmp_path / "run", "best")[1]["step"] == 0
-    assert summaries("~/run") == summaries(STORED / "2/summarunner")
+    assert summaries("~/run") == summaries(STORED / "1/summarunner")
 
 
 def test_fine_tuning_cannot_change_the_models_shape(tmp_path):
