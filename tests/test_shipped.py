@@ -57,3 +57,10 @@ def test_fine_tuning_starts_from_a_name():
 def test_no_input_fails_any_signature(name):
     with tfsumm.load(name) as model:
         check_every_signature(model)
+
+
+@pytest.mark.parametrize("typed", ["mine", "runs/mnie", "runs"])
+def test_a_near_name_is_offered(typed):
+    shutil.copytree(STORED / "2/gsm", "runs/mine")
+    with pytest.raises(UserError, match=r"did you mean runs/mine\? Or give .* lead"):
+        tfsumm.load(typed)

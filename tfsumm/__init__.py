@@ -5,4 +5,5 @@ from tfsumm.errors import UserError
 from tfsumm.loading import load
 from tfsumm.summarizer import Status, Summarizer, Summary
 
+__version__ = "0.3.0"
 __all__ = ["Status", "Summarizer", "Summary", "UserError", "load"]

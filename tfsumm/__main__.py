@@ -3,7 +3,7 @@
 import argparse
 from importlib import import_module
 
-from tfsumm import cli
+from tfsumm import __version__, cli
 
 COMMANDS = {
     "train": "train a model on your own pairs of text and summary",
@@ -21,6 +21,7 @@ def dispatch(arguments: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("command", choices=COMMANDS)
+    parser.add_argument("--version", action="version", version=f"tfsumm {__version__}")
     command = parser.parse_args(arguments[:1]).command
     return import_module(f"tfsumm.{command}").main(arguments[1:])
 

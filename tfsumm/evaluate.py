@@ -20,7 +20,7 @@ from tfsumm.errors import UserError
 from tfsumm.evaluation.measure import REFERENCE_RULES, Measure
 from tfsumm.evaluation.predictions import matching_predictions, mostly_paragraphs
 from tfsumm.files import user_path
-from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_options
+from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_no_models, check_options
 
 if TYPE_CHECKING:
     from tfsumm.evaluation.scores import Row
@@ -46,6 +46,7 @@ def evaluate(
     """
     models = [model] if isinstance(model, str | os.PathLike) else list(model)
     files, predictions = as_paths(files), as_paths(predictions)
+    check_no_models(files)
     check_options(options)
     measure = Measure(recall, limit_bytes, limit_words, references)
     if not models and not predictions:

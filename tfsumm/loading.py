@@ -26,7 +26,7 @@ def load(model: str | PathLike[str]) -> Summarizer:
 
     from tfsumm.inference.versions import find_version
 
-    folder = find_version(model)
+    folder = find_version(model, others=("grpc://HOST:PORT/NAME", "lead", "textrank"))
 
     from tfsumm.inference.session import Session
 

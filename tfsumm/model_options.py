@@ -1,7 +1,11 @@
-"""The flags that shape a summary, which `summarize` and `evaluate` share."""
+"""The flags that choose a model and shape a summary, which `summarize` and `evaluate` share."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 from tfsumm import cli
 from tfsumm.errors import UserError
+from tfsumm.inference.versions import newest_version
 from tfsumm.summarizer import MAX_BEAM, MAX_SUMMARY_TOKENS
 
 LARGEST = 2**31 - 1
@@ -20,6 +24,12 @@ def check_options(options: dict[str, int | None]) -> None:
             raise UserError(f"{flag(name)} is {value}; give a number from {least} to {most:,}")
     if (options.get("min_length") or 0) > (options.get("max_length") or MAX_SUMMARY_TOKENS):
         raise UserError("--min-length is more than --max-length; lower it")
+
+
+def check_no_models(files: Iterable[Path]) -> None:
+    """A model's folder holds files that could be mistaken for a corpus."""
+    for path in filter(newest_version, files):
+        raise UserError(f"{path} is a model, not text; put its own --model before it")
 
 
 def add_model_options(parser: cli.Parser) -> None:

@@ -22,7 +22,7 @@ from tfsumm.corpus.records import Record
 from tfsumm.corpus.writing import check_output, check_writable, json_line, replacing, write_results
 from tfsumm.errors import UserError
 from tfsumm.files import user_path
-from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_options
+from tfsumm.model_options import MODEL_OPTIONS, add_model_options, check_no_models, check_options
 from tfsumm.summarizer import WHY_NO_SUMMARY, Summary, check_explainable
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ def stream(
 ) -> Generator[Result, None, None]:
     """Checks all that it can now. The model loads when the first result is asked for."""
     files = as_paths(files)
+    check_no_models(files)
     check_options(options)
     inputs = files_of(files)
     if output is not None:

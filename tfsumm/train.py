@@ -1,5 +1,6 @@
 """Trains a model on pairs of text and summary, scores it and exports it. Run again, it resumes."""
 
+import shlex
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -75,6 +76,8 @@ def show(result: Result | None) -> None:
 
     if result is not None:
         print(cli.printable(format_table(result.scores)), flush=True)
+        run = shlex.quote(str(result.export.parents[1]))
+        cli.report(f"lead takes the first sentences. Try: tfsumm summarize FILE --model {run}")
 
 
 def main(arguments: list[str]) -> int:
@@ -95,7 +98,12 @@ def main(arguments: list[str]) -> int:
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
     add("--init-from", metavar="MODEL", help="a shipped model, run or export to fine-tune")
     corpus_options.add_arguments(parser)
-    given = parser.parse_args(arguments)
+    given, strays = parser.parse_known_args(arguments)
+    if strays:
+        parser.error(
+            f"unrecognized arguments: {' '.join(strays)}; files follow --train, and each setting "
+            "has its own --set KEY=VALUE"
+        )
     settings = parse_settings(given.set) | ({"preset": given.preset} if given.preset else {})
 
     if given.architecture is None:

@@ -135,3 +135,15 @@ def test_options_come_from_the_flags():
 
 def test_an_abstract_and_its_tldr(write, pairs):
     assert pairs(write("papers.csv", "Abstract,TLDR\na,b\n")) == [("a", "b")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("papers.csv", "Title,Abstract,TLDR\nt,a,b\n"),
+        ("papers.jsonl", '{"Title": "t", "Abstract": "a", "TLDR": "b"}\n'),
+    ],
+)
+def test_a_second_column_that_could_be_the_summary_is_named(name, content, write, pairs, capsys):
+    assert pairs(write(name, content)) == [("a", "t")]
+    assert 'for "TLDR" as the summary, give --summary-column' in capsys.readouterr().err

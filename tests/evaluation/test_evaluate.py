@@ -275,6 +275,12 @@ def test_mistakes(arguments, message):
         main(arguments.split())
 
 
+def test_a_model_among_the_files_is_not_read_as_text(request):
+    run = request.config.rootpath / "tests/stored/2/gsm"
+    with pytest.raises(UserError, match="gsm is a model, not text; put its own --model"):
+        main(["pairs.jsonl", "--model", "lead", str(run)])
+
+
 def test_scoring_predictions_needs_no_tensorflow(request, tmp_path):
     script = """if True:
         import sys

@@ -82,7 +82,7 @@ def test_load_takes_an_address_and_a_version(server):
 @pytest.mark.parametrize(
     ("address", "message"),
     [
-        ("grpc://{}/other", "has no model other.*the models are news, run"),
+        ("grpc://{}/other", "has no model other.*this server has: news, run"),
         ("grpc://{}/news?version=7", "has no version 7 of the model news"),
         ("grpc://{}/news?label=stable", "has no label stable"),
         ("grpc://{}/run", "is not a tfsumm model"),

@@ -25,11 +25,12 @@ def test_the_report_counts_what_was_found(tmp_path):
     batches, vocabulary = prepared(
         "gsm", train, records(("a b c", "z")), tmp_path, max_source_tokens=5
     )
-    assert describe(batches.corpus.facts(vocabulary), vocabulary).splitlines() == [
+    facts, limits = batches.corpus.facts(vocabulary), batches.recipe.example_settings()
+    assert describe(facts, vocabulary, limits).splitlines() == [
         "pairs: 2 for training, 1 for validation; 3 skipped (an empty side, or a text over 1 MiB)",
-        "text length: median 4, most 5 tokens",
-        "summary length: median 2, most 2 tokens",
-        "cut to fit the model: 1 training pairs",
+        "text length as read: median 4, most 5 tokens",
+        "summary length as read: median 2, most 2 tokens",
+        "cut to fit max_source_tokens=5, max_summary_tokens=50: 1 training pairs",
         "vocabulary: 10 tokens; coverage 100.0% of training, 75.0% of validation",
         "texts shared between training and validation: 1",
     ]

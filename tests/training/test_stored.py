@@ -1,6 +1,7 @@
 """Every released format opens, whole. Never regenerate `tests/stored`: add to it."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -52,18 +53,21 @@ def test_every_architecture_has_the_weights_that_its_stored_runs_hold():
 
 
 @every_run
-def test_a_stored_run_resumes(run, tmp_path):
+def test_a_stored_run_resumes(run, tmp_path, capsys):
     name, run = run.name, shutil.copytree(run, tmp_path / run.name)
     result = train(
         name, shutil.copy(STORED / "pairs.jsonl", tmp_path / "new.name.jsonl"), run, max_steps=42
     )
     assert result.export == run / "saved_model/2"
+    assert "finished at step 42, on max_steps=42;" in capsys.readouterr().err
     assert [line["step"] for line in metrics(run)][-3:] == [40, 41, 42]
     assert train(name, STORED / "pairs.jsonl", run, max_steps=42).export == result.export
 
 
 @pytest.mark.parametrize(("name", "source"), [("summarunner", "."), ("gsm", "saved_model/1")])
-def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(name, source, tmp_path):
+def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(
+    name, source, tmp_path, capsys
+):
     pairs = write_pairs(tmp_path / "new.jsonl", "zh", 8)
     parent = open_parent(STORED / "1" / name).trained()
     train(
@@ -74,6 +78,7 @@ def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(name, sourc
         max_steps=1,
         learning_rate=1e-6,
     )
+    assert re.search(r"which knows \d\.\d% of the training tokens", capsys.readouterr().err)
     child = open_parent(tmp_path / "run").trained()
     assert child.vocabulary.keys[: len(parent.vocabulary)] == parent.vocabulary.keys
     assert "。" in set(child.vocabulary.keys) - set(parent.vocabulary.keys)

@@ -69,7 +69,18 @@ def keyed_table(rows: Iterator[Row], name: str, options: ReadOptions, need: Need
         known = {key.lower() for key in names}
         names += [key for key in fields if key.lower() not in known]
     columns = choose_columns(names, name, options, need)
-    return Table(columns, chain(sample, rows), str(columns))
+    return Table(
+        columns, chain(sample, rows), f"{columns}{passed_over(names, columns, options, need)}"
+    )
+
+
+def passed_over(names: Sequence[str], columns: Columns, options: ReadOptions, need: Need) -> str:
+    """A note on another column that could be the summary, as in Title, Abstract, TLDR."""
+    usual, taken = " ".join(SUMMARY).split(), (columns.text, columns.summary)
+    others = [name for name in names if fold(name) in usual and name not in taken]
+    if others and need is Need.PAIRS and options.summary_column is None:
+        return f'; for "{others[0]}" as the summary, give --summary-column'
+    return ""
 
 
 def choose_columns(

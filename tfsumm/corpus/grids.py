@@ -15,6 +15,7 @@ from tfsumm.corpus.columns import (
     Table,
     choose_columns,
     fold,
+    passed_over,
 )
 from tfsumm.corpus.options import ReadOptions
 from tfsumm.corpus.records import Row
@@ -72,7 +73,8 @@ def grid_table(
             keys = distinct([*names, *[""] * (used_width(cells) - len(names))])
             yield f"{file}:{number}", dict(zip(keys, chain(cells, [""] * len(keys)), strict=False))
 
-    return Table(columns, named_rows(), f"{columns}{' (no header)' if top is None else ''}")
+    remark = " (no header)" if top is None else passed_over(names, columns, options, need)
+    return Table(columns, named_rows(), f"{columns}{remark}")
 
 
 def filled(cells: Sequence[Any]) -> list[str]:

@@ -2,7 +2,6 @@
 
 import json
 import platform
-from importlib import metadata
 from pathlib import Path
 
 import keras
@@ -10,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 import tensorflow_text
 
+from tfsumm import __version__
 from tfsumm.inference.versions import CARD, EXPORT_FORMAT
 from tfsumm.training.trained import Trained
 
@@ -44,10 +44,10 @@ def write(version: Path, trained: Trained) -> None:
     (version / CARD).write_text(json.dumps(card, indent=2) + "\n")
 
 
-def libraries() -> dict[str, str | None]:
-    """Those that wrote the export. tfsumm has no version when it runs without being installed."""
+def libraries() -> dict[str, str]:
+    """Those that wrote the export."""
     return {
-        "tfsumm": next((found.version for found in metadata.distributions(name="tfsumm")), None),
+        "tfsumm": __version__,
         "python": platform.python_version(),
         **{module.__name__: module.__version__ for module in (tf, tensorflow_text, keras, np)},
     }

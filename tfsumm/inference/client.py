@@ -127,7 +127,8 @@ class Client:
                 tls = "with TLS" if address.secure else "without TLS"
                 return (
                     f"no server answers at {address.target} {tls}; "
-                    f"start one with `tfsumm serve FOLDER`, or check the address ({details})"
+                    "start one with `tfsumm serve FOLDER`, or check the host and that the port "
+                    f"is the gRPC one ({details})"
                 )
             case grpc.StatusCode.UNAVAILABLE:
                 return f"{server} is too busy; try again, or send fewer requests at once"

@@ -1,6 +1,9 @@
 """Model folders as TF Serving lays them out: one subfolder a version, named by its number."""
 
+import difflib
 import json
+import os
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,15 +46,20 @@ def newest_version(folder: Path) -> Path | None:
     return found[max(found)] if found else None
 
 
+def is_model(folder: Path) -> bool:
+    return bool(newest_version(folder)) or (folder / RUN_CONFIG).is_file()
+
+
 def locate(model: str | PathLike[str]) -> Path:
     """The folder that a MODEL names. The user's own model or run wins over a shipped name."""
     folder = user_path(model)
-    is_own = newest_version(folder) or (folder / RUN_CONFIG).is_file()
-    return shipped.FOLDER / folder if model in shipped.NAMES.values() and not is_own else folder
+    is_shipped = model in shipped.NAMES.values() and not is_model(folder)
+    return shipped.FOLDER / folder if is_shipped else folder
 
 
-def find_version(model: str | PathLike[str]) -> Path:
-    """The SavedModel that a shipped name, a run, a model folder or a version stands for."""
+def find_version(model: str | PathLike[str], others: Sequence[str] = ()) -> Path:
+    """The SavedModel that a shipped name, a run, a model folder or a version stands for.
+    `others` is what else the caller would have taken."""
     folder = locate(model)
     if version := newest_version(folder):
         return version
@@ -59,10 +67,12 @@ def find_version(model: str | PathLike[str]) -> Path:
         raise UserError(f"the run {model} has no export yet; run its train command again")
     if folder.parent == shipped.FOLDER and folder.name in shipped.NAMES.values():
         raise UserError(f"the shipped model {folder} is missing; install tfsumm again")
-    raise UserError(
-        f"no model at {model}; give {', '.join(shipped.NAMES.values())}, a run folder, "
-        "a model folder, grpc://HOST:PORT/NAME, lead or textrank"
-    )
+    names = [*shipped.NAMES.values(), *others]
+    near = (path for place in (folder, folder.parent, Path("runs")) for path in place.glob("*/"))
+    own = (str(path) for path in near if os.access(path, os.R_OK | os.X_OK) and is_model(path))
+    guesses = difflib.get_close_matches(str(model), [*names, *own], 1)
+    guess = f"did you mean {guesses[0]}? Or " if guesses else ""
+    raise UserError(f"no model at {model}; {guess}give a run, a model folder, {', '.join(names)}")
 
 
 def parse_description(text: str | bytes, name: object) -> dict[str, Any]:

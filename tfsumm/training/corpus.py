@@ -80,10 +80,13 @@ class Corpus:
         ids = {key: number for number, key in enumerate(vocabulary.keys)}
         return np.array([ids.setdefault(key, len(ids)) for key in self.keys], np.int32)
 
+    def coverage(self, vocabulary: Vocabulary, counts: np.ndarray) -> float:
+        """The share of the counted tokens that the vocabulary holds."""
+        return float(counts[self.ids(vocabulary) < len(vocabulary)].sum() / counts.sum())
+
     def facts(self, vocabulary: Vocabulary) -> dict[str, Any]:
         """Counts alone, so that an export's card can hold them."""
-        known = self.ids(vocabulary) < len(vocabulary)
-        train, valid = (c[known].sum() / c.sum() for c in (self.counts, self.count(self.valid)))
+        train, valid = (self.coverage(vocabulary, c) for c in (self.counts, self.count(self.valid)))
         lengths = {name: self.lengths[name][self.train] for name in self.token_columns}
         return {
             "training_pairs": len(self.train),
@@ -95,21 +98,24 @@ class Corpus:
                 name: {"median": round(np.median(each)), "most": int(each.max())}
                 for name, each in lengths.items()
             },
-            "coverage": {"training": round(float(train), 6), "validation": round(float(valid), 6)},
+            "coverage": {"training": round(train, 6), "validation": round(valid, 6)},
         }
 
 
-def describe(facts: dict[str, Any], vocabulary: Vocabulary) -> str:
+def describe(
+    facts: dict[str, Any], vocabulary: Vocabulary, example_settings: dict[str, Any]
+) -> str:
     """What a user should check before hours of training."""
+    limits = (f"{key}={value}" for key, value in example_settings.items() if key.startswith("max_"))
     coverage = facts["coverage"]
     lines = [
         f"pairs: {facts['training_pairs']:,} for training, {facts['validation_pairs']:,} for "
         f"validation; {facts['skipped_pairs']:,} skipped (an empty side, or a text over 1 MiB)",
         *(
-            f"{name} length: median {length['median']:,}, most {length['most']:,} tokens"
+            f"{name} length as read: median {length['median']:,}, most {length['most']:,} tokens"
             for name, length in facts["tokens"].items()
         ),
-        f"cut to fit the model: {facts['cut_pairs']:,} training pairs",
+        f"cut to fit {', '.join(limits)}: {facts['cut_pairs']:,} training pairs",
         f"vocabulary: {len(vocabulary):,} tokens; coverage {coverage['training']:.1%} of training, "
         f"{coverage['validation']:.1%} of validation",
         f"texts shared between training and validation: {facts['shared_texts']:,}",

@@ -51,7 +51,7 @@ class Job:
         settings = settings_class.resolve(given)
         if self.run.has_started:
             kept = self.run.settings().model_dump(exclude=set(CHANGEABLE))
-            require_same(kept, settings, set(given), self.run.path)
+            require_same(kept, settings, set(given), self.run.path, "use a new --out")
             return settings_class.resolve(kept | dict(given))
         from_file = settings.embeddings not in ("word2vec", "random")
         if self.init_from:
@@ -59,7 +59,7 @@ class Job:
                 raise UserError("--init-from brings its own word vectors; leave embeddings out")
             parent = open_parent(self.init_from).settings().model_dump()
             kept = {key: parent.get(key) for key in ("architecture", *settings.STRUCTURE)}
-            require_same(kept, settings, set(given), self.init_from)
+            require_same(kept, settings, set(given), self.init_from, "leave out --init-from")
             # Frozen, the new tokens' vectors would never be learned.
             return settings_class.resolve(kept | {"train_embeddings": True} | dict(given))
         if from_file and not user_path(settings.embeddings).is_file():
@@ -95,12 +95,14 @@ class Job:
             raise UserError(f"{run} did not start from {self.init_from}; use a new --out")
 
 
-def require_same(stored: dict[str, Any], settings: Settings, keys: set[str], model: Path) -> None:
+def require_same(
+    stored: dict[str, Any], settings: Settings, keys: set[str], model: Path, fix: str
+) -> None:
     for key, value in stored.items():
         if key in keys and getattr(settings, key) != value:
             raise UserError(
                 f"{model} was trained with {key}={value}, which cannot change to "
-                f"{getattr(settings, key)}; keep it, or train afresh with a new --out"
+                f"{getattr(settings, key)}; keep it, or {fix} to train afresh"
             )
 
 

@@ -51,7 +51,7 @@ class Loop:
             if validate_first:
                 self._validate(scheduled=False)
             if self._is_over(votes):
-                report(f"step {progress.step} is already at a limit; raise that to train further")
+                report(f"step {progress.step} is already at the limit {self._limit()}")
             started = time.perf_counter() - progress.seconds
             while not self._is_over(votes):
                 late = progress.is_out_of_time(self.settings)
@@ -65,10 +65,23 @@ class Loop:
             if signal.SIGTERM in caught:
                 signal.raise_signal(signal.SIGTERM)
             raise KeyboardInterrupt
-        reason = "stopped early" if progress.has_stalled(self.settings) else "finished"
         report(
-            f"{reason} at step {progress.step}; the best weights are step {progress.best_step}'s"
+            f"finished at step {progress.step}, on {self._limit()}; "
+            f"the best weights are step {progress.best_step}'s"
         )
+        if progress.best_step == progress.step:
+            report(
+                "those are the last weights; to train further, run this again with that limit raised"
+            )
+
+    def _limit(self) -> str:
+        """The setting that ends the run."""
+        name = "max_minutes"
+        if self.progress.has_stalled(self.settings):
+            name = "patience"
+        elif self.progress.step >= self.last_step:
+            name = "max_steps" if self.last_step == self.settings.max_steps else "epochs"
+        return f"{name}={getattr(self.settings, name)}"
 
     def _is_over(self, votes: float) -> bool:
         finished = self.progress.step >= self.last_step or self.progress.has_stalled(self.settings)

@@ -44,9 +44,12 @@ def fit(job: Job, settings: Settings, run: RunFolder | None) -> Corpus:
     vocabulary = run.vocabulary() if run and resumes else first_vocabulary(corpus, settings, parent)
     cluster.require_agreement(job.data_digest, settings.model_dump(), vocabulary.keys)
     facts = corpus.facts(vocabulary)
-    report(describe(facts, vocabulary))
-
     recipe = architectures.recipe(settings)
+    report(describe(facts, vocabulary, recipe.example_settings()))
+    if parent:
+        known = corpus.coverage(parent.vocabulary, corpus.counts)
+        report(f"fine-tuning {job.init_from}, which knows {known:.1%} of the training tokens")
+
     learner = Learner(recipe, settings, len(vocabulary), cluster)
     progress = Progress()
     if run:

@@ -70,7 +70,8 @@ class Service:
             raise Refusal("model_spec must name a model")
         if model := self.models.served.get(spec.name):
             return model
-        raise Refusal(f"the models are {', '.join(self.models.names())}", StatusCode.NOT_FOUND)
+        names = ", ".join(self.models.names())
+        raise Refusal(f"no model has that name; this server has: {names}", StatusCode.NOT_FOUND)
 
     def session(self, spec: Any) -> tuple[int, Session]:
         """The version that a request asks for. An older one is loaded now if it must be."""

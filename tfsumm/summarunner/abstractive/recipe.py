@@ -21,7 +21,7 @@ class AbstractiveRecipe(ExtractorRecipe):
     settings: AbstractiveSettings
 
     def example_settings(self) -> dict[str, Any]:
-        return super().example_settings() | {"summary": self.settings.max_summary_tokens}
+        return super().example_settings() | self.settings.model_dump(include={"max_summary_tokens"})
 
     def tokenize(
         self, texts: tf.Tensor, summaries: tf.Tensor, labelled: tf.Tensor, by_characters: bool
