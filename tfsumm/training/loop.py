@@ -70,9 +70,7 @@ class Loop:
             f"the best weights are step {progress.best_step}'s"
         )
         if progress.best_step == progress.step:
-            report(
-                "those are the last weights; to train further, run this again with that limit raised"
-            )
+            report("those are the last; to train further, run this again with that limit raised")
 
     def _limit(self) -> str:
         """The setting that ends the run."""
