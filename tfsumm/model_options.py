@@ -28,7 +28,7 @@ def check_options(options: dict[str, int | None]) -> None:
 
 def check_no_models(files: Iterable[Path]) -> None:
     """A model's folder holds files that could be mistaken for a corpus."""
-    for path in filter(newest_version, files):
+    if path := next(filter(newest_version, files), None):
         raise UserError(f"{path} is a model, not text; put its own --model before it")
 
 

@@ -69,9 +69,8 @@ def keyed_table(rows: Iterator[Row], name: str, options: ReadOptions, need: Need
         known = {key.lower() for key in names}
         names += [key for key in fields if key.lower() not in known]
     columns = choose_columns(names, name, options, need)
-    return Table(
-        columns, chain(sample, rows), f"{columns}{passed_over(names, columns, options, need)}"
-    )
+    note = f"{columns}{passed_over(names, columns, options, need)}"
+    return Table(columns, chain(sample, rows), note)
 
 
 def passed_over(names: Sequence[str], columns: Columns, options: ReadOptions, need: Need) -> str:

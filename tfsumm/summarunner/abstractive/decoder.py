@@ -31,7 +31,7 @@ class SummaryDecoder(keras.layers.Layer):
         self.readout = dense(self, embedding_size + 2 * hidden_size, hidden_size, activation="tanh")
         self.vocabulary = dense(self, hidden_size, vocabulary_size)
         start_at_zipf(self.vocabulary)
-        # Until it means something s is noise, which the encoder would mute for good with P_j = 0.
+        # At first s is only noise, which the encoder would learn to mute.
         for kernel in (self.rnn.forwards.cell.kernel, self.readout.kernel):
             kernel.assign(ops.pad(kernel[:-hidden_size], [[0, hidden_size], [0, 0]]))
 
