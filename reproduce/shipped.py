@@ -7,7 +7,7 @@ from tfsumm.evaluation.systems import score_models
 
 NEWS = Run("news-en", "summarunner", ["cnndm/train*"], ["cnndm/valid*"], {"epochs": 4})
 LIKELIHOOD = Run("headline-zh-base", "gsm", TRAIN, VALID, {"epochs": 3})
-FINISHING = {"rouge_weight": 200, "learning_rate": 0.0007, "batch_size": 32, "max_steps": 1600}
+FINISHING = {"rouge_weight": 200, "learning_rate": 0.0007, "batch_size": 32, "max_steps": 4000}
 HEADLINES = Run(
     "headline-zh", "gsm", [*TRAIN, *["lcsts/train*"] * 4], VALID, FINISHING, after=LIKELIHOOD
 )
