@@ -8,7 +8,7 @@ from tfsumm.evaluation.scores import paired_test
 from tfsumm.evaluation.systems import score_models
 
 PAPER = Run(
-    "summarunner-paper", "summarunner", NEWS.train, NEWS.valid, {"preset": "paper", "epochs": 1}
+    "summarunner-paper", "summarunner", NEWS.train, NEWS.valid, {"preset": "paper", "epochs": 2}
 )
 ABSTRACTIVE = Run(
     "summarunner-abstractive", "summarunner-abstractive", NEWS.train, NEWS.valid, {"epochs": 1}
