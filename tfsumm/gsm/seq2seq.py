@@ -33,7 +33,8 @@ class Seq2Seq(keras.Model):
             self, self.vocabulary_size, decoder.embedding_size, embeddings_initializer=initializer
         )
         self.encoder, self.decoder = encoder, decoder
-        self.encoder.build((None, None, decoder.embedding_size))
+        if not encoder.built:  # as one that has been loaded is
+            encoder.build((None, None, decoder.embedding_size))
         self.seed_generator = keras.random.SeedGenerator()
 
     def get_config(self) -> dict[str, Any]:
