@@ -1,7 +1,7 @@
 """What holds for every signature of every export, whatever it is sent."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tfsumm import Status
@@ -48,6 +48,7 @@ def check_every_signature(model, examples=50):
     answered = set()
 
     @settings(max_examples=examples)
+    @example([{"text": story.encode(), **defaults} for story in STORIES[::2]])
     @given(st.lists(row, min_size=1, max_size=4))
     def check(rows):
         columns = {"text": np.array([row["text"] for row in rows], object)}
