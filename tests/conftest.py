@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -26,3 +27,11 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TFSUMM_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def no_trial(monkeypatch):
+    """Exports skip their slow trial in a fresh process, which has tests of its own."""
+    monkeypatch.setattr(
+        "tfsumm.inference.trial.fresh_process", lambda: nullcontext(lambda folder: None)
+    )

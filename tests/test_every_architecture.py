@@ -1,7 +1,5 @@
 """Every name that `train` takes is trained and exported, and answers as its kind does."""
 
-from contextlib import nullcontext
-
 import numpy as np
 import pytest
 
@@ -11,7 +9,6 @@ from tests.runs import TINY, write_pairs
 from tests.servable import check_servable
 from tfsumm import architectures
 from tfsumm.corpus.sample import generate
-from tfsumm.inference import trial
 from tfsumm.train import train
 
 TEXTS = [item["text"] for item in generate("zh", 3, 9)]
@@ -29,9 +26,7 @@ VIEWS = {
 
 
 @pytest.fixture
-def exported(tmp_path, monkeypatch):
-    monkeypatch.setattr(trial, "fresh_process", lambda: nullcontext(lambda folder: None))
-
+def exported(tmp_path, no_trial):
     def export(name, target):
         pairs = write_pairs(tmp_path / "pairs.jsonl", "zh", 20, target=target)
         version = train(name, pairs, tmp_path / "run", max_steps=2, replicas=1, **TINY).export

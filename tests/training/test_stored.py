@@ -18,6 +18,8 @@ from tfsumm.train import train
 from tfsumm.training.parent import open_parent
 from tfsumm.training.weights import named_weights
 
+pytestmark = pytest.mark.usefixtures("no_trial")
+
 STORED = Path(__file__).parents[1] / "stored"
 TEXTS = [json.loads(line)["text"] for line in (STORED / "pairs.jsonl").read_text().splitlines()]
 RUNS = [STORED / number / name for number in "12" for name in ("summarunner", "gsm")]
