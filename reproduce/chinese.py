@@ -20,7 +20,7 @@ AS_IN_THE_PAPERS = {
     "copy_numbers": False,
 }
 SETTINGS = {
-    "max_steps": 2000,
+    "max_steps": 3000,
     "patience": 0,
     "embedding_size": 128,
     "hidden_size": 128,
