@@ -31,9 +31,9 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("runs")
 
 
-def trained(folder, architecture, language, target, steps):
+def trained(folder, architecture, language, target, **settings):
     pairs = write_pairs(folder / f"{architecture}.jsonl", language, 800, target=target)
-    result = train(architecture, [pairs], folder / architecture, max_steps=steps, **SMALL)
+    result = train(architecture, [pairs], folder / architecture, **settings, **SMALL)
     model = tfsumm.load(folder / architecture)
     model.result = result
     return model
@@ -41,13 +41,13 @@ def trained(folder, architecture, language, target, steps):
 
 @pytest.fixture(scope="module")
 def picker(folder):
-    with trained(folder, "summarunner", "zh", "summary", 150) as model:
+    with trained(folder, "summarunner", "zh", "summary", max_steps=150) as model:
         yield model
 
 
 @pytest.fixture(scope="module")
 def writer(folder):
-    with trained(folder, "gsm", "en", "headline", 500) as model:
+    with trained(folder, "gsm", "en", "headline", max_steps=500, replicas=1) as model:
         yield model
 
 

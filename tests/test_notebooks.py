@@ -52,9 +52,8 @@ def test_a_notebook_is_clean_and_installs_from_the_one_setting_at_its_top(path):
 def test_a_notebook_runs(path, tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     notebook = nbformat.read(path, 4)
-    tiny = (
-        f"SETTINGS, SAMPLE_SIZE = {TINY | {'max_steps': 2}}, 60\nPORT, REST_PORT = {free_ports()}"
-    )
+    settings = TINY | {"max_steps": 2, "replicas": 1}
+    tiny = f"SETTINGS, SAMPLE_SIZE = {settings}, 60\nPORT, REST_PORT = {free_ports()}"
     for cell in code_cells(notebook):
         if tagged(cell, "parameters"):
             cell.source += f"\n{tiny}"

@@ -48,7 +48,7 @@ def test_the_python_prints_a_summary(folder):
 
 
 def test_the_commands_run(folder):
-    """Only two things are added: a limit on the steps, and free ports."""
+    """Only two things are added: limits on the training, and free ports."""
     port = "8500"
     with ExitStack() as stack:
         for arguments in commands("tfsumm"):
@@ -58,7 +58,7 @@ def test_the_commands_run(folder):
                 announced = next(line for line in server.stderr if line.startswith("serving"))
                 port = re.search(r":(\d+)/", announced)[1]
                 continue
-            limit = ["--set=max_steps=3"] * (arguments[0] == "train")
+            limit = ["--set=max_steps=3", "--set=replicas=1"] * (arguments[0] == "train")
             given = [argument.replace(":8500", f":{port}") for argument in arguments]
             code, output, messages = finish(start([*given, *limit]))
             assert (code, bool(output)) == (0, True), messages

@@ -46,7 +46,7 @@ def stopped_by(number, arguments, run):
     return finish(process)
 
 
-def test_a_run_that_is_broken_in_every_way_ends_as_an_unbroken_one(tmp_path):
+def test_a_run_that_is_broken_in_every_way_ends_as_an_unbroken_one(tmp_path, no_trial):
     pairs = write_pairs(tmp_path / "pairs.jsonl", "zh", 200, target="headline")
     run, unbroken = tmp_path / "run", tmp_path / "unbroken"
     arguments = ["train", *train_arguments("gsm", pairs, run, **SETTINGS)]

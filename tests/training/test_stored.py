@@ -79,6 +79,7 @@ def test_fine_tuning_keeps_what_was_learned_and_grows_the_vocabulary(
         init_from=STORED / "1" / name / source,
         max_steps=1,
         learning_rate=1e-6,
+        replicas=1,
     )
     assert re.search(r"which knows \d\.\d% of the training tokens", capsys.readouterr().err)
     child = open_parent(tmp_path / "run").trained()
@@ -99,6 +100,7 @@ def test_fine_tuning_that_only_does_harm_exports_the_weights_that_it_started_fro
         STORED / "pairs.jsonl",
         "~/run",
         init_from=STORED / "1/summarunner",
+        replicas=1,
         **harmful,
     )
     assert checkpoint(tmp_path / "run", "best")[1]["step"] == 0
