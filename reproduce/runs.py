@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from reproduce.latest import Latest
 from tfsumm import runtime
 from tfsumm.cli import report
 from tfsumm.corpus.reading import read_records
@@ -19,7 +20,7 @@ from tfsumm.errors import UserError
 class Run:
     name: str
     architecture: str
-    train: Sequence[str]
+    train: Sequence[str | Latest]
     """Patterns in the data folder. One that is named twice counts twice."""
     valid: Sequence[str]
     settings: dict[str, Any] = field(default_factory=dict)
@@ -51,11 +52,17 @@ class Workshop:
     def folder(self, run: Run) -> Path:
         return self.runs / run.name
 
+    def training_files(self, part: str | Latest) -> list[str]:
+        if isinstance(part, str):
+            return self.files(part)
+        return [str(part.write(self.records(part.pattern), self.runs))]
+
     def arguments(self, run: Run) -> list[str]:
         settings = run.settings | self.settings
+        train = [path for part in run.train for path in self.training_files(part)]
         return [
             run.architecture,
-            *("--train", *self.files(*run.train), "--valid", *self.files(*run.valid)),
+            *("--train", *train, "--valid", *self.files(*run.valid)),
             *("--out", str(self.folder(run))),
             *(("--init-from", str(self.folder(run.after))) if run.after else ()),
             *(f"--set={key}={value}" for key, value in settings.items()),

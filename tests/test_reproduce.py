@@ -1,11 +1,14 @@
+import json
 import subprocess
 from dataclasses import replace
 
 import pytest
 
 from reproduce import chinese, cnndm, shipped, tables
+from reproduce.latest import Latest
 from reproduce.runs import Run, Workshop
 from tfsumm import UserError, architectures
+from tfsumm.corpus.reading import read_records
 from tfsumm.corpus.records import Record
 from tfsumm.evaluation.scores import paired_test, score
 from tfsumm.summarizer import Status, Summary
@@ -14,7 +17,8 @@ from tfsumm.train import parse_settings
 
 def test_every_run_has_settings_that_train_takes_and_the_rivals_share_theirs(tmp_path):
     workshop = Workshop(tmp_path, tmp_path, seeds=2)
-    for run in (run for part in (shipped, cnndm, chinese) for run in part.runs(workshop)):
+    last = [run for part in (shipped, cnndm, chinese) for run in part.runs(workshop)]
+    for run in [*shipped.STAGES, *last]:
         architectures.settings_class(run.architecture).resolve(
             {"architecture": run.architecture, **run.settings}
         )
@@ -46,6 +50,16 @@ def test_the_queue_skips_what_is_done_and_goes_on_after_a_failure(tmp_path, monk
     assert commands[3][-1] == "--set=max_steps=9"
     with pytest.raises(UserError, match=r"no file .*absent"):
         workshop.files("pairs.*", "absent/*")
+
+
+def test_a_run_can_train_on_the_latest_pairs_of_each_source(tmp_path):
+    names = ["tv-2026", "web-2020", "tv-2012", "tv-2025"]
+    pairs = ({"id": n, "source": n[:-5], "text": f"On {n}.", "summary": n} for n in names)
+    (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+    run = Run("run", "gsm", [Latest("pairs.*", 2)], ["pairs.*"])
+    arguments = Workshop(tmp_path, tmp_path).arguments(run)
+    kept = read_records(arguments[arguments.index("--train") + 1])
+    assert [record.summary for record in kept] == ["tv-2025", "tv-2026", "web-2020"]
 
 
 def test_a_table_replaces_its_own_place_alone(tmp_path):
