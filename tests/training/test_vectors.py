@@ -22,7 +22,7 @@ GLOVE = "Paris 1 2\n. . . 7 7\nparis 8 8\n桥 3 -4e0\n"
     ("name", "content"),
     [
         ("glove.txt", GLOVE.encode()),
-        ("glove.txt.gz", gzip.compress(GLOVE.encode())),
+        ("glove.txt.gz", gzip.compress(GLOVE.encode(), mtime=0)),
         ("words.vec", f"4 2\n{GLOVE}".replace("\n", " \n").encode()),
         ("saved.txt", f"\ufeff{GLOVE}\n".replace("\n", "\r\n").encode()),
     ],
