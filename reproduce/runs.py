@@ -39,12 +39,15 @@ class Workshop:
     settings: dict[str, str] = field(default_factory=dict)
     """On top of every run's own."""
 
-    def files(self, *patterns: str) -> list[str]:
-        found = [sorted(self.data.glob(pattern)) for pattern in patterns]
-        if not all(found):
-            missing = self.data / patterns[found.index([])]
-            raise UserError(f"no file {missing}; give --data the folder of docs/results.md")
-        return [str(path) for paths in found for path in paths]
+    def files(self, *parts: str | Latest) -> list[str]:
+        return [str(path) for part in parts for path in self._paths(part)]
+
+    def _paths(self, part: str | Latest) -> list[Path]:
+        if isinstance(part, Latest):
+            return [part.write(self.records(part.pattern), self.runs)]
+        if paths := sorted(self.data.glob(part)):
+            return paths
+        raise UserError(f"no file {self.data / part}; give --data the folder of docs/results.md")
 
     def records(self, pattern: str) -> list[Record]:
         return list(read_records(self.files(pattern), quiet=True))
@@ -52,17 +55,11 @@ class Workshop:
     def folder(self, run: Run) -> Path:
         return self.runs / run.name
 
-    def training_files(self, part: str | Latest) -> list[str]:
-        if isinstance(part, str):
-            return self.files(part)
-        return [str(part.write(self.records(part.pattern), self.runs))]
-
     def arguments(self, run: Run) -> list[str]:
         settings = run.settings | self.settings
-        train = [path for part in run.train for path in self.training_files(part)]
         return [
             run.architecture,
-            *("--train", *train, "--valid", *self.files(*run.valid)),
+            *("--train", *self.files(*run.train), "--valid", *self.files(*run.valid)),
             *("--out", str(self.folder(run))),
             *(("--init-from", str(self.folder(run.after))) if run.after else ()),
             *(f"--set={key}={value}" for key, value in settings.items()),
